@@ -1,0 +1,164 @@
+"""The agent loop: ask the model, run the tools it names, and repeat until it answers."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import Any
+
+from agentcourse.agent.approval import Approval
+from agentcourse.agent.middleware import Middleware
+from agentcourse.agent.run import Decision, Pause, Run, current, result_of
+from agentcourse.agent.tool import Tool, as_tool
+from agentcourse.errors import CourseError, ModelError
+from agentcourse.models.base import Model
+from agentcourse.models.messages import Message, Request, ToolCall, user
+from agentcourse.models.meter import meter
+from agentcourse.settings import log, redact
+from agentcourse.threads import parallel
+from agentcourse.tracing import span
+
+MAX_CALLS = 32  # in one reply
+
+
+class Agent:
+    def __init__(
+        self,
+        model: Model,
+        tools: Sequence[Tool | Callable[..., Any]] = (),
+        *,
+        system: str = "",
+        middleware: Sequence[Middleware] = (),
+        max_steps: int = 10,
+        max_tokens: int = 500_000,
+        max_reply_tokens: int = 0,
+        name: str = "agent",
+    ) -> None:
+        self.model, self.system, self.middleware, self.name = model, system, list(middleware), name
+        self.max_steps, self.max_tokens = max_steps, max_tokens
+        self.max_reply_tokens = max_reply_tokens or min(model.window // 8, 8192)
+        self.set_tools([*tools, *(extra for layer in middleware for extra in layer.tools)])
+        self.last: Run | None = None  # keeps the transcript when a run is interrupted
+        self._lock = threading.Lock()
+
+    def set_tools(self, tools: Sequence[Tool | Callable[..., Any]]) -> None:
+        self.tools: dict[str, Tool] = {}
+        for each in map(as_tool, tools):
+            if self.tools.setdefault(each.name, each) is not each:
+                raise CourseError(f"Two tools are called {each.name}. Rename one.")
+            if each.needs_approval and not any(isinstance(layer, Approval) for layer in self.middleware):
+                raise CourseError(f"{each.name} needs approval. Add Approval() to the middleware.")
+
+    def run(self, prompt: str, *, thread: str = "", history: Sequence[Message] = ()) -> Run:
+        """Answer a prompt. To go on with a conversation, pass its messages, or its thread if checkpoints are on."""
+        if not isinstance(prompt, str) or not prompt.strip():
+            raise CourseError("The prompt must be some text. Earlier messages go in history=.")
+        run = Run(self, thread) if thread else Run(self)
+        run.messages += history
+        with self.running(run):
+            for call in run.unanswered():
+                self.add(run, result_of(call, "The user moved on, and this call has no result.", is_error=True))
+            self.add(run, user(prompt))
+            self.loop(run)
+        return run
+
+    def resume(self, run: Run | str, *decisions: Decision) -> Run:
+        """Go on with a run that paused, hit a limit or crashed. With checkpoints, its thread's name is enough."""
+        run = Run(self, run) if isinstance(run, str) else run
+        run.decisions = list(decisions)
+        with self.running(run):
+            if not run.messages:
+                raise CourseError(f"There is no saved thread called {run.thread!r}.")
+            self.loop(run)
+        return run
+
+    def loop(self, run: Run) -> None:
+        steps = 0
+        while True:
+            self.run_tools(run)
+            if run.pending:
+                run.stop_reason = "paused"
+                return
+            if run.messages[-1].role == "assistant":  # a reply that asks for no tool is the answer
+                run.stop_reason = "done"
+                return
+            if steps == self.max_steps:
+                raise ModelError("max_steps", f"There was no answer within {steps} steps.")
+            steps += 1
+            specs = [each.spec for each in self.tools.values()]
+            request = Request(tuple(run.messages), self.system, specs, max_tokens=self.max_reply_tokens)
+            self.add(run, self.through("around_model", run, self.model.send)(request))
+
+    def run_tools(self, run: Run) -> None:
+        calls = run.unanswered()
+        for call in calls[MAX_CALLS:]:
+            self.add(run, result_of(call, f"Not run: make at most {MAX_CALLS} calls at once.", is_error=True))
+        lanes: dict[str, list[ToolCall]] = {}
+        for call in calls[:MAX_CALLS]:
+            known = self.tools.get(call.name)
+            lanes.setdefault(known.lane if known and known.lane else call.id, []).append(call)
+
+        def run_lane(lane: list[ToolCall]) -> Sequence[ToolCall]:
+            for call in lane:
+                try:
+                    self.add(run, self.through("around_tool", run, partial(self.call_tool, run))(call))
+                except Pause as pause:
+                    return pause.calls
+            return ()
+
+        run.pending = [call for waiting in parallel(run_lane, lanes.values()) for call in waiting]
+
+    def call_tool(self, run: Run, call: ToolCall) -> Message:
+        """Whatever goes wrong in here becomes a result that the model can read and correct."""
+        about = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": call.name}
+        token = current.set((run, call))
+        with span(f"execute_tool {call.name}", lambda: {**about, "gen_ai.tool.call.arguments": call.arguments}) as seen:
+            try:
+                if call.name not in self.tools:
+                    raise CourseError(f"There is no tool {call.name}. The tools are: {', '.join(self.tools)}.")
+                result = result_of(call, redact(self.tools[call.name].run(call.arguments)))
+            except Pause:
+                raise
+            except (Exception, SystemExit) as error:
+                said = str(error) if isinstance(error, CourseError) else f"{type(error).__name__}: {error}"
+                result = result_of(call, redact(said), is_error=True)
+            finally:
+                current.reset(token)
+            seen["error" if result.is_error else "gen_ai.tool.call.result"] = result.text
+        return result
+
+    def through(self, hook: str, run: Run, innermost: Callable[[Any], Message]) -> Callable[[Any], Message]:
+        """Wrap a model call or a tool call in every middleware, like the layers of an onion."""
+
+        def enter(depth: int, value: Any) -> Message:
+            if depth == len(self.middleware):
+                return innermost(value)
+            reply = getattr(self.middleware[depth], hook)(run, value, partial(enter, depth + 1))
+            if not isinstance(reply, Message):
+                raise CourseError(f"{type(self.middleware[depth]).__name__}.{hook} must return a message.")
+            return reply
+
+        return partial(enter, 0)
+
+    def add(self, run: Run, message: Message) -> None:
+        with self._lock:
+            run.add(message)
+            for layer in self.middleware:
+                layer.on_message(run, message)
+
+    @contextmanager
+    def running(self, run: Run) -> Iterator[None]:
+        """Count the run's tokens, and turn a model's failure into a stop reason."""
+        self.last, run.stop_reason, run.error = run, "interrupted", ""
+        about = {"gen_ai.operation.name": "invoke_agent", "gen_ai.agent.name": self.name}
+        with span(f"invoke_agent {self.name}", lambda: about) as seen, meter(self.max_tokens) as used, ExitStack() as end:
+            try:
+                for layer in self.middleware:
+                    layer.before_agent(run)
+                    end.callback(layer.after_agent, run)
+                yield
+            except ModelError as error:
+                run.stop_reason, run.error, seen["error"] = error.reason, str(error), str(error)
+                log.warning(f"The {self.name} stopped: {error}")
+            finally:
+                run.usage += used.usage

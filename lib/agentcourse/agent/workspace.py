@@ -1,0 +1,161 @@
+"""File tools that cannot leave one folder."""
+
+import hashlib
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from itertools import islice
+from pathlib import Path
+
+from agentcourse.agent.middleware import Middleware
+from agentcourse.agent.tool import tool
+from agentcourse.errors import CourseError
+from agentcourse.files import write_text
+
+PAGE = 4000  # characters that read_file gives at a time
+MAX_BYTES = 50_000_000
+MAX_MATCHES = 100
+PRIVATE = (".agent", ".git", ".env", ".env.*", ".ssh", "*.pem", "*.key")  # never read or written, at any depth
+
+
+class Workspace(Middleware):
+    """`read_only` and `hidden` are patterns such as "notes/*". One that names a folder covers what is in it."""
+
+    def __init__(self, root: str | Path, read_only: Sequence[str] = (), hidden: Sequence[str] = ()) -> None:
+        self.root = Path(root).expanduser().resolve()
+        self.root.mkdir(parents=True, exist_ok=True)
+        self.read_only, self.hidden = _patterns(read_only), _patterns(hidden)
+        readers = [replace(tool(each), repeatable=True) for each in (self.ls, self.glob, self.grep, self.read_file)]
+        # One lane: a read that follows a write in the same reply sees what was written.
+        self.tools = [replace(each, lane="files") for each in (*readers, tool(self.write_file), tool(self.edit_file))]
+        self._editing = threading.Lock()  # subagents share a workspace, and lanes do not reach across them
+
+    def resolve(self, path: str, writing: bool = False) -> Path:
+        """Follow every link and `..` first, and only then ask whether the place is allowed."""
+        given = Path(path.replace("\\", "/"))
+        inside = given if given.is_relative_to(self.root) else self.root / given.as_posix().lstrip("/")
+        real = inside.resolve()
+        if not real.is_relative_to(self.root):
+            raise CourseError(f"{path} is outside the workspace.")
+        relative = real.relative_to(self.root)
+        # Patterns ignore letter case, because the disks of macOS and Windows do.
+        places = [place.as_posix().lower() for place in (relative, *relative.parents)]
+        private = any(fnmatchcase(part.lower(), pattern) for part in relative.parts for pattern in PRIVATE)
+        if private or any(fnmatchcase(place, pattern) for place in places for pattern in self.hidden):
+            raise CourseError(f"You have no permission for {path}.")
+        if writing and any(fnmatchcase(place, pattern) for place in places for pattern in self.read_only):
+            raise CourseError(f"{path} is read-only.")
+        return real
+
+    def ls(self, path: str = ".") -> str:
+        """List a folder."""
+        folder = self.resolve(path)
+        if not folder.is_dir():
+            raise CourseError(f"{path} is not a folder.")
+        names = (each.name + "/" * each.is_dir() for each in sorted(folder.iterdir()) if self._allowed(each))
+        return _listing(names) or "The folder is empty."
+
+    def glob(self, pattern: str) -> str:
+        """Find files by name, such as *.md."""
+        forms = {pattern.lstrip("/"), pattern.replace("**/", ""), f"*/{pattern}"}
+        return _listing(name for name in self._files() if any(fnmatchcase(name, form) for form in forms)) or "No match."
+
+    def grep(self, text: str) -> str:
+        """Find the lines that contain some text, in any file."""
+
+        def matches() -> Iterator[str]:
+            for name in self._files():
+                try:
+                    lines = self.text_of(name).split("\n")
+                except CourseError:
+                    continue  # not text
+                for number, line in enumerate(lines, 1):
+                    if (at := line.lower().find(text.lower())) >= 0:
+                        yield f"{name}:{number}: {line[max(0, at - 100) : at + 200].rstrip()}"
+
+        return _listing(matches()) or "No match."
+
+    def read_file(self, path: str, page: int = 1) -> str:
+        """Read a text file."""
+        text = self.text_of(path).removeprefix("\ufeff").replace("\r\n", "\n")
+        pages = max(1, -(-len(text) // PAGE))
+        if not 1 <= page <= pages:
+            raise CourseError(f"{path} has pages 1 to {pages}.")
+        return text[(page - 1) * PAGE : page * PAGE] + (f"\n[Page {page} of {pages}.]" if pages > 1 else "")
+
+    def write_file(self, path: str, content: str) -> str:
+        """Create a file, or replace all of it."""
+        target = self.resolve(path, writing=True)
+        if target.is_dir():
+            raise CourseError(f"{path} is a folder.")
+        with self._editing:
+            self._save(target, content)
+        return f"Wrote {path}."
+
+    def edit_file(self, path: str, old: str, new: str) -> str:
+        """Replace one exact piece of text in a file."""
+        target = self.resolve(path, writing=True)
+        with self._editing:
+            text = self.text_of(path)
+            if "\r\n" in text:  # the model saw plain line ends, and the file keeps its own
+                old, new = (each.replace("\r\n", "\n").replace("\n", "\r\n") for each in (old, new))
+            if not old or text.count(old) != 1:
+                raise CourseError(f"`old` must occur once in {path}, not {text.count(old)} times. Read the file first.")
+            self._save(target, text.replace(old, new))
+        return f"Edited {path}."
+
+    def text_of(self, path: str) -> str:
+        file = self.resolve(path)
+        if not file.is_file():
+            raise CourseError(f"There is no file {path}.")
+        if file.stat().st_size > MAX_BYTES:
+            raise CourseError(f"{path} is over {MAX_BYTES // 10**6} MB.")
+        try:
+            return file.read_bytes().decode()
+        except UnicodeDecodeError:
+            raise CourseError(f"{path} is not UTF-8 text.") from None
+
+    def _save(self, target: Path, text: str) -> None:
+        """Keep what is being replaced: models overwrite a file when they mean to add to it."""
+        if target.is_file():
+            before = target.read_bytes()
+            kept = self.root / ".agent" / "replaced" / f"{hashlib.sha256(before).hexdigest()[:12]}-{target.name}"
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            kept.write_bytes(before)
+        write_text(target, text)
+
+    def restricted(self) -> tuple[list[Path], list[Path]]:
+        """The hidden and the read-only paths that exist now, so that a sandbox can keep the same rules."""
+        hidden, read_only = [], []
+        for folder, folders, names in os.walk(self.root):
+            for path in (Path(folder, name) for name in (*folders, *names)):
+                if not path.is_symlink() and not self._allowed(path, writing=True):
+                    (read_only if self._allowed(path) else hidden).append(path)
+            folders[:] = [name for name in folders if self._allowed(Path(folder, name))]
+        return hidden, read_only
+
+    def _allowed(self, path: Path, writing: bool = False) -> bool:
+        try:
+            return bool(self.resolve(str(path), writing))
+        except CourseError:
+            return False
+
+    def _files(self) -> Iterator[str]:
+        for folder, folders, names in os.walk(self.root):
+            folders[:] = sorted(name for name in folders if self._allowed(Path(folder, name)))
+            for path in (Path(folder, name) for name in sorted(names)):
+                if self._allowed(path):
+                    yield path.relative_to(self.root).as_posix()
+
+
+def _patterns(given: Sequence[str]) -> list[str]:
+    patterns = [given] if isinstance(given, str) else given
+    cleaned = [pattern.replace("\\", "/").lower().removeprefix("./").strip("/") for pattern in patterns]
+    return cleaned + [pattern.replace("**/", "") for pattern in cleaned]
+
+
+def _listing(lines: Iterator[str]) -> str:
+    found = list(islice(lines, MAX_MATCHES + 1))
+    return "\n".join(found[:MAX_MATCHES]) + ("\n[There are more. Narrow the search.]" * (len(found) > MAX_MATCHES))

@@ -1,0 +1,200 @@
+"""The `course` command. Each subcommand imports what it needs, so that starting is quick."""
+
+import argparse
+import json
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from agentcourse.errors import CourseError
+from agentcourse.files import ARCHIVE, DATA, ROOT, read_text
+from agentcourse.models import get_model
+from agentcourse.models.meter import total
+from agentcourse.settings import log, redact
+from agentcourse.ui.notebook import show_progress
+
+
+def init(args: Any) -> None:
+    """Copy the notebooks to a folder of your own."""
+    notebooks = ROOT / "notebooks"
+    for source in sorted([*notebooks.glob("*.ipynb"), *notebooks.glob("take_home/*.ipynb")]):
+        target = args.dir / source.relative_to(notebooks)
+        if target.exists():
+            print(f"Kept your {target}")
+        else:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, target)
+    print(f"The notebooks are in {args.dir}. Begin with 00_start_here.ipynb.")
+
+
+def doctor(args: Any) -> None:
+    """Say which model will answer, and what to fix."""
+    from agentcourse.teaching.doctor import doctor
+
+    if not doctor(args.live):
+        raise CourseError("Fix the above, then run `course doctor` again.")
+
+
+def demo(args: Any) -> None:
+    """Research and write the bundled example."""
+    example = DATA / "examples" / "demo" / "guideline.md"
+    args.dir.mkdir(parents=True, exist_ok=True)
+    if not (args.dir / "guideline.md").exists():
+        shutil.copyfile(example, args.dir / "guideline.md")
+    run(args)
+
+
+def research(args: Any) -> None:
+    """Research a topic, a seed.md or a guideline.md, and write research.md."""
+    from agentcourse.research import research
+
+    review = _review_plan if args.approve_plan else None
+    report = research(get_model(), args.topic, args.source, args.out, budget=args.budget, review=review)
+    print(json.dumps(report.as_json(), indent=2) if args.json else report.markdown())
+
+
+def _review_plan(questions: list[str]) -> list[str]:
+    log.info("\n".join(["The plan:", *(f"  {question}" for question in questions)]))
+    log.info("Press Enter to approve it. Or type your own questions, one on each line, and then an empty line.")
+    typed: list[str] = []
+    while (line := sys.stdin.readline()).strip():
+        typed.append(line.strip())
+    if not line and not typed:
+        raise CourseError("Nobody approved the plan, so nothing was researched.")
+    return typed or questions
+
+
+def write(args: Any) -> None:
+    """Write post.md from DIR/guideline.md and DIR/research.md."""
+    from agentcourse.writing import revise, write
+
+    if args.passage and not args.feedback:
+        raise CourseError("--passage says where feedback applies. Add --feedback.")
+    if args.feedback:
+        post = revise(get_model(), args.dir, args.feedback, args.passage, args.profile)
+    else:
+        post = write(get_model(), args.dir, args.profile, args.rounds)
+    _finish(post, args)
+
+
+def run(args: Any) -> None:
+    """Research DIR/guideline.md, then write the post."""
+    from agentcourse.research import research
+    from agentcourse.writing import read_job, write
+
+    read_job(args.dir, args.profile, research="")  # a faulty guideline or profile should fail before the research
+    report = research(get_model(), args.dir / "guideline.md", args.source, args.dir, budget=args.budget)
+    _finish(write(get_model(), args.dir, args.profile, args.rounds), args, "\n".join(["", "Sources:", *report.sources()]))
+
+
+def _finish(post: Any, args: Any, footer: str = "") -> None:
+    from agentcourse.writing.image import make_image
+
+    print(f"{post.text}\n{footer}".rstrip())
+    log.info(f"Saved as {args.dir / 'post.md'}")
+    if args.image:
+        make_image(args.dir, args.profile, args.image)
+    if post.broken:
+        lines = [f"- {review.comment}" for review in post.broken]
+        raise CourseError("\n".join(["The post still breaks these rules. Edit it, or use --feedback.", *lines]))
+
+
+def lint(args: Any) -> None:
+    """Run the writer's code checks on any text."""
+    from agentcourse.writing import lint, load_profile
+
+    reviews = lint(read_text(args.file), load_profile(args.profile).rules)
+    if args.json:
+        print(json.dumps([review.model_dump() for review in reviews], indent=2))
+    else:
+        print("\n".join(f"{r.profile}: {r.comment}\n    {r.location[:200]}".rstrip() for r in reviews) or "No problems.")
+
+
+def build(args: Any) -> None:
+    """Generate the notebooks from their masters."""
+    from agentcourse.teaching.build import build, stale
+
+    if not args.check:
+        build(args.lesson, args.repo)
+    elif found := stale():
+        raise CourseError(f"These do not match their masters: {', '.join(found)}. Run `course build`.")
+
+
+def record(args: Any) -> None:
+    """Refresh the recordings on the embedded model."""
+    from agentcourse.teaching.build import record
+
+    record(args.lesson)
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above zero")
+    return int(text)
+
+
+ARGUMENTS: dict[str, dict[str, Any]] = {
+    "dir": {"type": Path},
+    "file": {"type": Path},
+    "topic": {"metavar": "TOPIC_OR_FILE"},
+    "lesson": {"nargs": "?", "default": "", "help": "the start of a master's name, such as 02"},
+    "--out": {"type": Path, "required": True, "metavar": "DIR"},
+    "--source": {"action": "append", "default": [], "metavar": "PATH_OR_URL", "help": "use only these; repeatable"},
+    "--budget": {"type": _positive, "default": 25_000, "help": "the most tokens that research may use"},
+    "--approve-plan": {"action": "store_true", "help": "stop to approve or replace the questions"},
+    "--profile": {"default": "linkedin", "help": "linkedin, article or a folder of your own"},
+    "--rounds": {"type": _positive, "default": 3, "help": "the most rounds of review and editing"},
+    "--feedback": {"default": "", "help": "revise the existing post"},
+    "--passage": {"default": "", "help": "the exact words that the feedback is about"},
+    "--image": {"nargs": "?", "const": "card", "choices": ["card", "gemini", "openai"], "help": "make post_image.png"},
+    "--json": {"action": "store_true"},
+    "--live": {"action": "store_true", "help": "also send each model a tiny request"},
+    "--check": {"action": "store_true", "help": "only fail if a generated file is stale"},
+    "--repo": {"metavar": "URL", "help": "the address for Colab badges and the install line"},
+}
+COMMANDS = {
+    init: "dir",
+    doctor: "--live",
+    demo: "--image",
+    research: "topic --source --out --json --budget --approve-plan",
+    write: "dir --profile --rounds --feedback --passage --image",
+    run: "dir --source --profile --rounds --budget --image",
+    lint: "file --profile --json",
+    build: "lesson --check --repo",
+    record: "lesson",
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="course", description="Agent Course")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for function, arguments in COMMANDS.items():
+        command = commands.add_parser(function.__name__.rstrip("_"), help=function.__doc__, description=function.__doc__)
+        command.set_defaults(function=function)
+        for name in arguments.split():
+            command.add_argument(name, **ARGUMENTS[name])
+        if function is demo:
+            command.add_argument("--out", dest="dir", type=Path, default=Path("demo"))
+            defaults = {name: ARGUMENTS[f"--{name}"]["default"] for name in ("profile", "rounds", "budget")}
+            command.set_defaults(source=[ARCHIVE], **defaults)
+    args = parser.parse_args(argv)
+    show_progress("stderr")
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        args.function(args)
+    except (CourseError, OSError) as error:
+        print(redact(f"Error: {error}"), file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("Stopped. What was finished is saved; run the same command to go on.", file=sys.stderr)
+        return 130
+    finally:
+        if total.usage.calls:
+            log.info(f"[{total.usage}]")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

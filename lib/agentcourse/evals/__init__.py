@@ -1,0 +1,1 @@
+"""Measuring: the scoreboard, a labelled dataset, a judge and its metrics."""

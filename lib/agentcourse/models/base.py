@@ -1,0 +1,126 @@
+"""What every model offers: `chat` for text and tool calls, `extract` for a pydantic object."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Protocol
+
+from agentcourse.errors import CourseError, ModelError
+from agentcourse.models.messages import Json, Message, Request, user
+from agentcourse.models.meter import check_limits, count, reserve
+from agentcourse.models.schema import Output, json_schema, parse
+from agentcourse.settings import redact
+from agentcourse.tracing import span
+
+OnText = Callable[[str], object] | None
+Prompt = str | Sequence[Message]
+
+
+class HasSpec(Protocol):
+    @property
+    def spec(self) -> Json: ...
+
+
+class Model:
+    name = "model"
+    window = 8192  # how many tokens a request and its reply may hold together
+
+    def complete(self, request: Request, on_text: OnText) -> Message:
+        """Get one reply. This is the only method that an adapter must write."""
+        raise NotImplementedError
+
+    def parts(self) -> list["Model"]:
+        """The models that really answer, when this one only stands in front of them."""
+        return [self]
+
+    def worst_cost(self, request: Request) -> float:
+        return 0.0
+
+    def chat(
+        self,
+        prompt: Prompt,
+        *,
+        system: str = "",
+        tools: Sequence[HasSpec | Json] = (),
+        max_tokens: int = 1024,
+        sample: int = 0,
+        on_text: OnText = None,
+    ) -> Message:
+        """Send a question or a list of messages. `on_text` receives the reply piece by piece."""
+        specs = [each if isinstance(each, dict) else each.spec for each in tools]
+        return self.send(replace(_request(prompt, system), tools=specs, max_tokens=max_tokens, sample=sample), on_text)
+
+    def extract(
+        self, prompt: Prompt, output: type[Output], *, system: str = "", max_tokens: int = 1024, sample: int = 0
+    ) -> Output:
+        """Ask for an instance of a pydantic model. An invalid reply goes back with its error, twice at most."""
+        request = replace(_request(prompt, system), schema=json_schema(output), max_tokens=max_tokens, sample=sample)
+        for _ in range(3):
+            reply = self.send(request)
+            try:
+                return parse(reply.text, output)
+            except ValueError as error:
+                problem = str(error)
+            repair = user(f"That is not valid: {problem}. Reply again with corrected JSON only.")
+            request = replace(request, messages=[*request.messages, reply, repair])
+        raise ModelError("invalid", f"{self.name} gave no valid {output.__name__} in three tries: {problem}")
+
+    def send(self, request: Request, on_text: OnText = None) -> Message:
+        """Every call passes here: it is checked against the limits, counted, traced, and never half an answer."""
+        check_limits()
+        with span(f"chat {self.name}", lambda: _asked(self.name, request)) as traced:
+            with reserve(self.worst_cost(request)):
+                reply = self.complete(request, on_text)
+                count(reply.usage)
+            traced.update(_answered(reply))
+            if reply.finish == "truncated":
+                raise ModelError(
+                    "truncated",
+                    f"{self.name} was cut off after {reply.usage.output_tokens:,} tokens. "
+                    "Ask for a shorter reply, or raise max_tokens.",
+                )
+            if reply.finish == "refused":
+                raise ModelError("refused", f"{self.name} refused the request. {redact(reply.text)}".strip())
+            if not reply.text.strip() and not reply.tool_calls:
+                raise ModelError("empty", f"{self.name} sent an empty reply. Try again, or reword the request.")
+            return reply
+
+    def __repr__(self) -> str:
+        return f"<model {self.name}>"
+
+
+def _request(prompt: Prompt, system: str) -> Request:
+    messages = [user(prompt)] if isinstance(prompt, str) else list(prompt)
+    if not all(isinstance(message, Message) for message in messages):
+        raise CourseError("A prompt is a string or a list of messages. Make those with user(...) and assistant(...).")
+    instructions = [system, *(message.text for message in messages if message.role == "system")]
+    turns = [message for message in messages if message.role != "system"]
+    if not turns or turns[-1].role == "assistant" or (turns[-1].role == "user" and not turns[-1].text.strip()):
+        raise CourseError("There is nothing to answer: end the prompt with a user message or a tool result.")
+    return Request(turns, "\n\n".join(filter(None, instructions)))
+
+
+def _parts(message: Message) -> Json:
+    if message.answers:
+        return {"role": "tool", "parts": [{"type": "tool_call_response", "response": message.text}]}
+    calls = [{"type": "tool_call", "name": call.name, "arguments": call.arguments} for call in message.tool_calls]
+    return {"role": message.role, "parts": [{"type": "text", "content": message.text}] * bool(message.text) + calls}
+
+
+def _asked(name: str, request: Request) -> Json:
+    return {
+        "gen_ai.operation.name": "chat",
+        "gen_ai.provider.name": name.partition(":")[0],
+        "gen_ai.request.model": name.split(":", 1)[-1],
+        "gen_ai.system_instructions": [{"type": "text", "content": request.system}],
+        "gen_ai.input.messages": [_parts(message) for message in request.messages],
+    }
+
+
+def _answered(reply: Message) -> Json:
+    return {
+        "gen_ai.output.messages": [_parts(reply)],
+        "gen_ai.usage.input_tokens": reply.usage.input_tokens,
+        "gen_ai.usage.output_tokens": reply.usage.output_tokens,
+        "course.cost": reply.usage.cost,
+        "course.replayed": bool(reply.usage.recorded),
+    }

@@ -1,0 +1,64 @@
+"""Turn the COURSE_MODEL setting into a model."""
+
+from pathlib import Path
+
+from agentcourse.errors import CourseError
+from agentcourse.files import DATA
+from agentcourse.models.anthropic import Anthropic
+from agentcourse.models.base import Model
+from agentcourse.models.compatible import Compatible
+from agentcourse.models.fallback import Fallback
+from agentcourse.models.gemini import Gemini
+from agentcourse.models.local import Local
+from agentcourse.models.openai import OpenAI
+from agentcourse.models.recordings import Recorded
+from agentcourse.settings import key_name, load_secrets, setting
+
+# The only place where model ids stand: the adapter, the cheap default, and the stronger tier.
+PROVIDERS = {
+    "openai": (OpenAI, "gpt-6-luna", "gpt-6.2-sol"),
+    "gemini": (Gemini, "gemini-3.5-flash-lite", "gemini-3.8-flash"),
+    "anthropic": (Anthropic, "claude-haiku-5-5", "claude-sonnet-5-6"),
+}
+IMAGE_MODELS = {"openai": "gpt-image-2.6-flare", "gemini": "gemini-nano-banana-2.1"}
+RECORDINGS = DATA / "recordings"
+
+
+def chosen() -> str:
+    return setting("COURSE_MODEL") or next((provider for provider in PROVIDERS if key_name(provider)), "local")
+
+
+def get_model(name: str = "", *, strong: bool = False) -> Model:
+    """The model named, or the one that the settings choose. `strong` takes a provider's dearer tier."""
+    load_secrets()
+    names = [part.strip() for part in (name or chosen()).split(",") if part.strip()] or ["local"]
+    where = setting("COURSE_RECORDINGS")
+    off = where.lower() in ("off", "no", "false", "0")
+    rehearsal = Path(where).expanduser().resolve() if where and not off else None
+    journal = Path(setting("COURSE_JOURNAL")) if setting("COURSE_JOURNAL") else None  # set by `course record`
+
+    def build(name: str) -> Model:
+        kind, _, model_id = name.partition(":")
+        kind = kind.lower()
+        if kind in PROVIDERS:
+            adapter, cheap, stronger = PROVIDERS[kind]
+            return adapter(model_id or (stronger if strong else cheap))
+        if kind == "compatible":
+            return Compatible(model_id)
+        if kind == "replay" and not off:
+            return Recorded(rehearsal or RECORDINGS, None, journal)
+        if kind == "replay":
+            raise CourseError("COURSE_MODEL=replay needs recordings, but COURSE_RECORDINGS is off. Change one of them.")
+        if kind == "local" and not model_id:
+            # The bundled recordings are SmolLM3's, so they do not speak for another GGUF.
+            return Local() if off or setting("COURSE_GGUF") else Recorded(RECORDINGS, Local(), journal)
+        raise CourseError(
+            f"{name!r} is not a model. Set COURSE_MODEL to local, replay, compatible:<id>, "
+            f"or one of {', '.join(PROVIDERS)}, each with an optional :<id>."
+        )
+
+    models = [build(name) for name in names]
+    model = models[0] if len(models) == 1 else Fallback(models)
+    if rehearsal and "replay" not in map(str.lower, names):
+        return Recorded(rehearsal, model, rehearsal / "rehearsal.jsonl")
+    return model

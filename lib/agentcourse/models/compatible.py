@@ -1,0 +1,128 @@
+"""Any server that speaks Chat Completions: Ollama, vLLM, LM Studio, and the embedded model."""
+
+import ipaddress
+import uuid
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any
+from urllib.parse import urlsplit
+
+from agentcourse.errors import CourseError
+from agentcourse.models.base import OnText
+from agentcourse.models.hosted import Hosted
+from agentcourse.models.messages import Json, Message, Request, ToolCall, Usage, arguments_text, parse_arguments
+from agentcourse.models.schema import describe
+from agentcourse.settings import number, setting
+
+
+class Compatible(Hosted):
+    provider = "compatible"
+
+    def __init__(self, model_id: str, base_url: str = "", key: str = "") -> None:
+        super().__init__(model_id)
+        self.base_url = base_url or setting("COURSE_BASE_URL")
+        if not model_id or not self.base_url.startswith(("http://", "https://")):
+            raise CourseError(
+                "Set COURSE_MODEL=compatible:<model id> and COURSE_BASE_URL, such as http://localhost:11434/v1."
+            )
+        self.key = key or setting("COURSE_API_KEY", "none")
+        self.window = int(number("COURSE_WINDOW", 8192))
+        self.timeout = number("COURSE_TIMEOUT", 900)  # a laptop can take minutes over a long prompt
+
+    @cached_property
+    def client(self) -> Any:
+        import openai
+
+        return openai.OpenAI(api_key=self.key, base_url=self.base_url, timeout=self.timeout, max_retries=0)
+
+    @cached_property
+    def free(self) -> bool:
+        """A server on your own machine or network sends no bill. Any other may, so the cap covers it."""
+        host = urlsplit(self.base_url).hostname or ""
+        try:
+            return ipaddress.ip_address(host).is_private
+        except ValueError:
+            return host == "localhost" or host.endswith(".local")
+
+    def price(self, usage: Usage) -> float:
+        return 0.0 if self.free else super().price(usage)
+
+    def worst_cost(self, request: Request) -> float:
+        return 0.0 if self.free else super().worst_cost(request)
+
+    def body(self, request: Request) -> Json:
+        instructions = request.system
+        body: Json = {"model": self.model_id, "max_tokens": request.max_tokens}
+        if request.schema:
+            instructions = f"{instructions}\n\nReply in JSON with these fields:\n{describe(request.schema)}".strip()
+            body["response_format"] = {"type": "json_schema", "json_schema": {"name": "out", "schema": request.schema}}
+        if request.tools:
+            body["tools"] = [{"type": "function", "function": spec} for spec in request.tools]
+            body["parallel_tool_calls"] = True
+        opening = [{"role": "system", "content": instructions}] if instructions else []
+        return {**body, "messages": opening + [_encode(message) for message in request.messages]}
+
+    def call(self, request: Request, on_text: OnText) -> Message:
+        from openai import Stream
+
+        # `post` skips the SDK's typed conversion of the history, which is most of a step's overhead.
+        body = self.body(request)
+        if not on_text:
+            return _decode(self.client.post("/chat/completions", body=body, cast_to=object), request)
+        body |= {"stream": True, "stream_options": {"include_usage": True}}
+        options = {"cast_to": object, "stream": True, "stream_cls": Stream[object]}
+        with self.client.post("/chat/completions", body=body, **options) as chunks:
+            return _decode(_gather(chunks, on_text), request)
+
+
+def _encode(message: Message) -> Json:
+    encoded: Json = {"role": message.role, "content": message.text}
+    if message.answers:
+        encoded["tool_call_id"] = message.answers.id
+    if message.tool_calls:
+        encoded["tool_calls"] = [
+            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": arguments_text(call)}}
+            for call in message.tool_calls
+        ]
+    return encoded
+
+
+def _gather(chunks: Iterable[Json], on_text: Callable[[str], object]) -> Json:
+    """Put a stream together into the shape of a whole reply."""
+    text, finish, usage = "", None, None
+    calls: dict[int, Json] = {}
+    for chunk in chunks:
+        usage = chunk.get("usage") or usage
+        for choice in chunk.get("choices", []):
+            finish = choice.get("finish_reason") or finish
+            if piece := choice["delta"].get("content"):
+                text += piece
+                on_text(piece)
+            for part in choice["delta"].get("tool_calls") or []:
+                function = calls.setdefault(part["index"], {"name": "", "arguments": ""})
+                for key in function:
+                    function[key] += part.get("function", {}).get(key) or ""
+    if not finish:
+        raise ConnectionError("the stream ended before the reply did")
+    message = {"content": text, "tool_calls": [{"function": function} for function in calls.values()]}
+    return {"choices": [{"message": message, "finish_reason": finish}], "usage": usage}
+
+
+def _decode(data: Json, request: Request) -> Message:
+    choice = data["choices"][0]
+    message, used = choice["message"], data.get("usage") or {}
+    # Some servers number their calls from zero in every reply, so the ids are ours.
+    calls = tuple(
+        ToolCall(uuid.uuid4().hex[:9], each["function"]["name"], parse_arguments(each["function"]["arguments"]))
+        for each in message.get("tool_calls") or []
+    )
+    text = message.get("content") or message.get("refusal") or ""
+    usage = Usage(
+        used.get("prompt_tokens") or request.estimated_tokens(),
+        used.get("completion_tokens") or len(str(message)) // 4,
+        (used.get("prompt_tokens_details") or {}).get("cached_tokens") or 0,
+    )
+    if message.get("refusal") or choice["finish_reason"] == "content_filter":
+        return Message("assistant", text, usage=usage, finish="refused")
+    finish: Any = "truncated" if choice["finish_reason"] == "length" else "done"
+    return Message("assistant", text, calls, usage=usage, finish=finish)

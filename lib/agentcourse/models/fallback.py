@@ -1,0 +1,39 @@
+"""`COURSE_MODEL=a,b,c`: go on with the next model when one is down."""
+
+import time
+
+from agentcourse.errors import ModelError, NotRecorded
+from agentcourse.models.base import Model, OnText
+from agentcourse.models.messages import Message, Request
+from agentcourse.settings import log
+
+REST = 120  # seconds before a model that failed is asked again
+
+
+class Fallback(Model):
+    def __init__(self, models: list[Model]) -> None:
+        self.models = models
+        self.name = ",".join(model.name for model in models)
+        self.window = min(model.window for model in models)  # a history must fit whichever model takes over
+        self._resting_until: dict[Model, float] = {}
+
+    def parts(self) -> list[Model]:
+        return [part for model in self.models for part in model.parts()]
+
+    def worst_cost(self, request: Request) -> float:
+        return max(model.worst_cost(request) for model in self.models)
+
+    def complete(self, request: Request, on_text: OnText) -> Message:
+        for model, following in zip(self.models, self.models[1:], strict=False):
+            if time.monotonic() < self._resting_until.get(model, 0):
+                continue
+            try:
+                return model.complete(request, on_text)
+            except NotRecorded:
+                continue
+            except ModelError as error:
+                if error.reason != "unavailable":
+                    raise
+                self._resting_until[model] = time.monotonic() + REST
+                log.warning(f"{error}\nGoing on with {following.name}.")
+        return self.models[-1].complete(request, on_text)

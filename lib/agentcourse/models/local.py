@@ -1,0 +1,35 @@
+"""The embedded model: SmolLM3-3B on llama.cpp, with no key."""
+
+import threading
+
+from agentcourse.models.base import Model, OnText
+from agentcourse.models.compatible import Compatible
+from agentcourse.models.messages import Json, Message, Request
+from agentcourse.settings import number
+
+_one_at_a_time = threading.Lock()  # the server has one slot; waiting here cannot run into a timeout
+
+
+class _Server(Compatible):
+    def body(self, request: Request) -> Json:
+        # The likeliest token every time makes a lesson repeatable. A numbered sample draws at random.
+        sampling = {"temperature": 0.8, "seed": request.sample} if request.sample else {"temperature": 0}
+        return {**super().body(request), **sampling}
+
+
+class Local(Model):
+    name = "local"
+
+    def __init__(self) -> None:
+        self.window = int(number("COURSE_WINDOW", 8192))
+        self._server: _Server | None = None
+
+    def complete(self, request: Request, on_text: OnText) -> Message:
+        from agentcourse.models.engine import connect
+
+        with _one_at_a_time:
+            address = connect(self.window)
+            if not self._server or self._server.key != address["key"]:
+                self._server = _Server("local", f"{address['url']}/v1", address["key"])
+                self._server.name = self.name
+            return self._server.complete(request, on_text)

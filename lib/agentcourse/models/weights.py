@@ -1,0 +1,53 @@
+"""Get the embedded model's file, once."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from agentcourse.errors import CourseError, ModelError
+from agentcourse.settings import log, setting
+
+READY = ("ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf")
+PUBLISHER = "HuggingFaceTB/SmolLM3-3B"
+CONVERTED = "SmolLM3-3B-Q4_0.gguf"
+
+
+def cache_folder() -> Path:
+    return Path(setting("COURSE_CACHE", "~/.cache/agentcourse")).expanduser().resolve()
+
+
+def find_weights() -> Path | None:
+    if chosen := setting("COURSE_GGUF"):
+        path = Path(chosen).expanduser().resolve()
+        if not path.is_file():
+            raise CourseError(f"COURSE_GGUF points to {path}, which is not a file. Correct it or remove it.")
+        return path
+    return next((path for name in (READY[1], CONVERTED) if (path := cache_folder() / name).is_file()), None)
+
+
+def fetch_weights() -> Path:
+    """Download the ready file, or convert the publisher's. A file gets its name only when it is whole."""
+    if path := find_weights():
+        return path
+    from huggingface_hub import hf_hub_download, snapshot_download
+
+    folder = cache_folder()
+    log.warning("No recording fits this request, so the embedded model is needed. Fetching it once (1.9 GB).")
+    try:
+        return Path(hf_hub_download(*READY, local_dir=folder))
+    except Exception:
+        log.warning("The ready file is out of reach. Fetching the publisher's weights (6.2 GB) to convert them.")
+    try:
+        source = snapshot_download(PUBLISHER, allow_patterns=["*.json", "*.safetensors"])
+    except Exception as error:
+        raise ModelError(
+            "unavailable",
+            f"The embedded model could not be downloaded ({type(error).__name__}). Check the connection to "
+            "huggingface.co and try again, or set COURSE_GGUF to a model file that you have.",
+        ) from error
+    from agentcourse.models.convert import convert
+
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        convert(Path(source), Path(scratch, CONVERTED))
+        os.replace(Path(scratch, CONVERTED), folder / CONVERTED)
+    return folder / CONVERTED

@@ -1,0 +1,36 @@
+"""The planner: from a question to a few searches, each with its reason."""
+
+from pydantic import Field, create_model
+
+from agentcourse.models import Model, Schema
+
+
+class Search(Schema):
+    reason: str
+    """What this search should find, in a few words."""
+    query: str
+    """Three to six keywords."""
+
+
+class SearchPlan(Schema):
+    searches: list[Search]
+
+
+def plan_searches(model: Model, question: str, count: int = 2) -> SearchPlan:
+    """The count is part of the schema, so the bill for the searches is known before the model answers."""
+    sized = create_model("SearchPlan", __base__=SearchPlan, searches=(list[Search], Field(min_length=count, max_length=count)))
+    instructions = f"Plan {count} different keyword searches that together answer the question. Do not guess the answer."
+    return model.extract(question, sized, system=instructions, max_tokens=100 * count)
+
+
+class Questions(Schema):
+    questions: list[str] = Field(min_length=3, max_length=3)
+    """Short questions, each about one thing, that name their subject."""
+
+
+def plan_questions(model: Model, topic: str) -> list[str]:
+    """A question stands as it is. A topic is split into questions."""
+    if topic.endswith("?"):
+        return [topic]
+    instructions = "Write the three questions that a researcher should answer first about this topic."
+    return list(dict.fromkeys(model.extract(topic, Questions, system=instructions, max_tokens=300).questions))

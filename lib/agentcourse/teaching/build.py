@@ -1,0 +1,128 @@
+"""`course build` and `course record`."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
+
+from agentcourse.errors import CourseError
+from agentcourse.files import ROOT, read_text, write_text
+from agentcourse.models.choose import RECORDINGS
+from agentcourse.models.recordings import as_line, load
+from agentcourse.settings import log
+from agentcourse.teaching.master import masters, notebook, relative, tags
+
+STAMP = ROOT / "solutions" / "source" / "repository.txt"
+
+
+def repository() -> str:
+    """The address that `--repo` stamped, or else the checkout's GitHub remote."""
+    if STAMP.exists():
+        return read_text(STAMP).strip()
+    try:
+        remote = subprocess.run(["git", "remote", "get-url", "origin"], cwd=ROOT, capture_output=True, text=True).stdout
+    except FileNotFoundError:
+        return ""
+    # Only the owner and the name are taken, so a token in the remote's URL is left behind.
+    match = re.search(r"(?:^|[@/])github\.com[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?$", remote.strip())
+    return f"https://github.com/{match[1]}" if match else ""
+
+
+def execute(book: Any, **settings: str) -> Any:
+    """Run a notebook in a new kernel and an empty folder."""
+    outer = {name: value for name, value in os.environ.items() if not name.startswith("COURSE_") or name == "COURSE_CACHE"}
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        client = NotebookClient(book, record_timing=False, store_widget_state=False, coalesce_streams=True)
+        try:
+            client.execute(cwd=folder, env={**outer, **settings})
+        except CellExecutionError as error:
+            raise CourseError(re.sub(r"\x1b\[[\d;]*m", "", str(error))) from None
+    return book
+
+
+def build(only: str = "", repo: str | None = None) -> None:
+    if repo and not re.fullmatch(r"(https?|file)://[\w./:~-]+", repo):
+        raise CourseError(f"{repo!r} is not a public git address. Give one such as https://github.com/you/agent-course.")
+    address = repository() if repo is None else repo
+    if address or repo is not None:
+        write_text(STAMP, address + "\n")
+    for master in masters(only):
+        log.info(f"Building {relative(master)}")
+        solution, learner = notebook(master, True, address), notebook(master, False, address)
+        metadata = solution.metadata.copy()
+        execute(solution, COURSE_MODEL="replay").metadata = metadata
+        for cell in solution.cells:
+            if "widget" in tags(cell):
+                cell.outputs = []  # a widget is dead without its kernel
+        pictures = {cell.source: cell.outputs for cell in solution.cells if "diagram" in tags(cell)}
+        for cell in learner.cells:
+            if cell.source in pictures:
+                cell.outputs = pictures[cell.source]
+        write_text(ROOT / "solutions" / relative(master), nbformat.writes(solution) + "\n")
+        write_text(ROOT / "notebooks" / relative(master), nbformat.writes(learner) + "\n")
+
+
+def stale() -> list[str]:
+    """The generated files that do not match their masters. Whether outputs still hold is for nbval to say."""
+    address = read_text(STAMP).strip() if STAMP.exists() else ""
+    found = []
+    for folder in ("notebooks", "solutions"):
+        solution = folder == "solutions"
+        wanted = {ROOT / folder / relative(master): notebook(master, solution, address) for master in masters()}
+        present = {*(ROOT / folder).glob("*.ipynb"), *(ROOT / folder).glob("take_home/*.ipynb")}
+        for path in sorted(present | wanted.keys()):
+            if path not in wanted or path not in present or not _matches(path, wanted[path], solution):
+                found.append(path.relative_to(ROOT).as_posix())
+    return found
+
+
+def _matches(path: Path, wanted: Any, solution: bool) -> bool:
+    try:
+        saved = nbformat.reads(read_text(path), as_version=4)
+    except ValueError:
+        return False
+    code = [cell for cell in saved.cells if cell.cell_type == "code"]
+    ran = all(cell.execution_count for cell in code)
+    clean = all(bool(cell.outputs) == ("diagram" in tags(cell)) for cell in code)
+
+    def essence(book: Any) -> str:
+        return json.dumps([book.metadata, [(cell.source, cell.metadata) for cell in book.cells]], sort_keys=True)
+
+    return essence(saved) == essence(wanted) and (ran if solution else clean)
+
+
+def record(only: str = "") -> None:
+    """Run lessons on the embedded model. It is asked only what no recording holds, and unused replies are dropped."""
+    jobs: list[Path | None] = [None] if only == "demo" else [*masters(only), *([] if only else [None])]
+    for master in jobs:
+        name = master.stem if master else "demo"
+        log.info(f"Recording {name}")
+        target, journal = RECORDINGS / f"{name}.jsonl", RECORDINGS / f"{name}.partial.jsonl"
+        if journal.exists():  # an earlier attempt was cut short: keep what it got
+            _save(target, {**(load(target) if target.exists() else {}), **load(journal)})
+            journal.unlink()
+        settings = {"COURSE_MODEL": "local", "COURSE_JOURNAL": str(journal)}
+        if master:
+            execute(notebook(master, True), **settings)
+        else:
+            with tempfile.TemporaryDirectory() as folder:
+                command = [sys.executable, "-m", "agentcourse.cli", "demo"]
+                if subprocess.run(command, cwd=folder, env={**os.environ, **settings}).returncode:
+                    raise CourseError("The demo failed, so its recording is unchanged.")
+        _save(target, load(journal) if journal.exists() else {})
+        journal.unlink(missing_ok=True)
+
+
+def _save(path: Path, entries: dict[str, Any]) -> None:
+    if entries:
+        write_text(path, "".join(as_line(entries[key]) for key in sorted(entries)))
+    else:
+        path.unlink(missing_ok=True)

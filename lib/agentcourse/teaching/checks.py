@@ -1,0 +1,101 @@
+"""Exercise checks. They test behaviour, say what they expected, and never stop Run All."""
+
+import inspect
+import json
+import runpy
+import tempfile
+from collections.abc import Callable
+from contextlib import chdir
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NoReturn
+
+from agentcourse.errors import CourseError
+from agentcourse.files import ROOT, read_text, write_text
+from agentcourse.models.meter import unmetered
+from agentcourse.teaching.setup import session
+
+CHECKS = ROOT / "notebooks" / "checks"
+Check = Callable[..., None]
+_checks: dict[str, Check] = {}
+_stubs_reached: list[bool] = []
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: str  # passed, failed, not attempted; the grader adds error
+    message: str = ""
+
+
+class Mismatch(AssertionError):
+    pass
+
+
+def todo() -> NoReturn:
+    """Stands where an answer belongs."""
+    _stubs_reached.append(True)  # an agent would turn the error into a tool result, so it is noted here too
+    raise NotImplementedError("Replace todo() with your answer.")
+
+
+def exercise(name: str) -> Callable[[Check], Check]:
+    """Register a check. Its parameters are named after what the learner defines."""
+    return lambda function: _checks.setdefault(name, function)
+
+
+def expect(what: str, actual: Any, expected: Any) -> None:
+    if actual != expected:
+        raise Mismatch(f"{what}\n  expected: {expected!r}\n  actual:   {actual!r}")
+
+
+def require(condition: object, expected: str, actual: Any) -> None:
+    if not condition:
+        raise Mismatch(f"Not yet.\n  expected: {expected}\n  actual:   {actual!r}")
+
+
+def raises(what: str, kind: type[Exception], action: Callable[[], Any]) -> Exception:
+    try:
+        actual = action()
+    except kind as error:
+        return error
+    raise Mismatch(f"{what}\n  expected: {kind.__name__}\n  actual:   {actual!r}")
+
+
+@cache
+def all_checks() -> dict[str, Check]:
+    for path in sorted(CHECKS.glob("*.py")):
+        runpy.run_path(str(path))
+    return _checks
+
+
+def answer_names(name: str) -> list[str]:
+    return list(inspect.signature(all_checks()[name]).parameters)
+
+
+def judge(name: str, *answers: Any) -> Outcome:
+    if name not in all_checks():
+        raise CourseError(f"There is no exercise {name}.")
+    _stubs_reached.clear()
+    try:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, chdir(scratch), unmetered():
+            all_checks()[name](*answers)
+    except (Exception, SystemExit) as error:
+        if _stubs_reached:
+            return Outcome("not attempted")
+        said = str(error) if isinstance(error, Mismatch) else f"Your code raised {type(error).__name__}: {error}"
+        return Outcome("failed", said)
+    return Outcome("not attempted" if _stubs_reached else "passed")
+
+
+def check(name: str, *answers: Any) -> None:
+    outcome = judge(name, *answers)
+    print(f"Exercise {name}: {outcome.status}. {outcome.message}".strip())
+    if session.home and outcome.status != "not attempted":
+        path = session.home / "course-work" / "progress" / f"{name}.json"
+        write_text(path, json.dumps(outcome.status))
+
+
+def progress(folder: Any) -> dict[str, str]:
+    """The latest status of every exercise that was checked in a notebook under `folder`."""
+    notes = sorted(folder.glob("**/course-work/progress/*.json"), key=lambda path: path.stat().st_mtime)
+    latest = {path.stem: json.loads(read_text(path)) for path in notes if "solutions" not in path.relative_to(folder).parts}
+    return {name: latest.get(name, "not attempted") for name in sorted(all_checks())}

@@ -1,0 +1,55 @@
+"""Say which model will answer, where its key came from, and what to fix."""
+
+import shutil
+
+from agentcourse.errors import CourseError
+from agentcourse.models import Model, get_model, meter
+from agentcourse.models.choose import PROVIDERS
+from agentcourse.models.meter import DEFAULT_MAX_COST
+from agentcourse.models.weights import find_weights
+from agentcourse.sandbox import sandbox_works
+from agentcourse.settings import KEYS, env_file, find, key_name, number, setting
+
+
+def describe_model(model: Model) -> str:
+    lines = []
+    for name in model.name.split(","):
+        provider = name.partition(":")[0]
+        if provider in PROVIDERS and (key := key_name(provider)):
+            cap = number("COURSE_MAX_COST", DEFAULT_MAX_COST)
+            lines.append(f"Model: {name}, with {key} from {find(key)[1]}. Spending stops at ${cap:g}.")
+        elif provider in PROVIDERS:
+            lines.append(f"Model: {name}, but {KEYS[provider][-1]} is missing or still a placeholder.")
+        elif provider == "local":
+            lines.append(f"Model: {setting('COURSE_GGUF', 'SmolLM3-3B')} on this machine. No key is needed.")
+        elif provider == "replay":
+            lines.append("Model: recordings only.")
+        else:
+            lines.append(f"Model: {name}.")
+    return "\n".join(lines)
+
+
+def doctor(live: bool = False) -> bool:
+    """Print the state of things, and return whether the course can run. `live` sends each model a tiny request."""
+    model = get_model()
+    print(describe_model(model))
+    print(f"Settings file: {env_file() or 'none (copy .env.example to .env to make one)'}")
+    print(f"Recordings: {setting('COURSE_RECORDINGS', 'the bundled ones, in front of the embedded model')}")
+    print(f"Embedded model: {find_weights() or 'not downloaded; it is fetched when a request has no recording'}")
+    print(f"Sandbox: {'bubblewrap works' if sandbox_works() else 'none; shell tools rely on your approval'}")
+    print(f"git: {'found' if shutil.which('git') else 'missing; only repository sources need it'}")
+    healthy = True
+    for name in model.name.split(","):
+        provider = name.partition(":")[0]
+        if provider in PROVIDERS and not key_name(provider):
+            print(f"To fix: put {KEYS[provider][-1]} in .env, or set COURSE_MODEL=local.")
+            healthy = False
+        elif live and provider != "replay":
+            try:
+                with meter() as used:
+                    get_model(name).parts()[0].chat("Say OK.", max_tokens=100)
+                print(f"{name} answered: {used.usage}")
+            except CourseError as error:
+                print(f"To fix: {error}")
+                healthy = False
+    return healthy

@@ -1,0 +1,119 @@
+"""One master gives two notebooks: the learner's and the solution. docs/writing-a-lesson.md lists the marks."""
+
+import inspect
+import pkgutil
+import re
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import jupytext
+import nbformat
+
+from agentcourse.errors import CourseError
+from agentcourse.files import ROOT, read_text
+
+MASTERS = ROOT / "solutions" / "source"
+VARIANTS = {"also-right", "wrong"}  # answers that only test a check
+ANSWER = re.compile(r"^( *)# ANSWER(?:: (.+))?\n((?:.*\n)*?) *# END$\n?", re.MULTILINE)
+INSTALL = """\
+import importlib.util
+
+if importlib.util.find_spec("agentcourse") is None:  # only on a fresh machine, such as Colab
+{}
+
+"""
+FROM_REPOSITORY = """    %pip install --quiet "git+{}\""""
+FROM_WHEEL = """\
+    import glob
+
+    if not glob.glob("agent_course-*.whl") and importlib.util.find_spec("google.colab"):
+        print("Upload the course's wheel, agent_course-<version>.whl. `make wheel` builds it.")
+        importlib.import_module("google.colab.files").upload()
+    wheel = max(glob.glob("agent_course-*.whl"), default="")
+    assert wheel, "The course is not installed. Put its wheel beside this notebook, or run `make start`."
+    %pip install --quiet "{wheel}\""""
+
+
+def masters(only: str = "") -> list[Path]:
+    found = [path for path in sorted(MASTERS.rglob("*.py")) if relative(path).as_posix().startswith(only)]
+    if not found:
+        raise CourseError(f"No master in solutions/source starts with {only!r}. This command needs a checkout.")
+    return found
+
+
+def relative(master: Path) -> Path:
+    return master.relative_to(MASTERS).with_suffix(".ipynb")
+
+
+def tags(cell: Any) -> set[str]:
+    return set(cell.metadata.get("tags", []))
+
+
+def read_cells(master: Path) -> list[Any]:
+    """The master's cells. `Include: 02 loop` borrows the cells that lesson 02 tags `loop`."""
+    cells = []
+    for cell in jupytext.reads(read_text(master), fmt="py:percent").cells:
+        if borrowed := re.fullmatch(r"Include: (\S+) (\S+)", cell.source.strip()):
+            found = [each for each in read_cells(masters(borrowed[1])[0]) if borrowed[2] in tags(each)]
+            if not found:
+                raise CourseError(f"{master.name}: lesson {borrowed[1]} has no cell tagged {borrowed[2]}.")
+            cells += found
+        else:
+            cells.append(cell)
+    return cells
+
+
+def notebook(master: Path, solution: bool, repo: str = "") -> Any:
+    cells = []
+    for cell in read_cells(master):
+        if tags(cell) & VARIANTS or ("solution" in tags(cell) and not solution):
+            continue
+        if cell.cell_type == "markdown":
+            made = nbformat.v4.new_markdown_cell(_prose(cell.source))
+        else:
+            made = nbformat.v4.new_code_cell(answered(cell.source) if solution else _stubbed(cell.source))
+        if "setup" in tags(cell):
+            made.source = INSTALL.format(FROM_REPOSITORY.format(repo) if repo else FROM_WHEEL) + made.source
+        if "diagram" in tags(cell):
+            made.source = f'# @title Diagram {{display-mode: "form"}}\n{made.source}'
+            made.metadata.jupyter = {"source_hidden": True}
+        kept = tags(cell) & {"diagram", "widget"}
+        if tags(cell) & {"widget", "varies", "setup"}:
+            kept.add("nbval-ignore-output")
+        if kept:
+            made.metadata.tags = sorted(kept)
+        if master.stem == "workshop":
+            starts = cell.cell_type == "markdown" and cell.source.startswith("#")
+            made.metadata.slideshow = {"slide_type": "slide" if starts else "subslide"}
+        made.id = f"cell-{len(cells)}"
+        cells.append(made)
+    if github := re.fullmatch(r"https://github\.com/(.+?)(?:\.git)?/?", repo):
+        path = f"{'solutions' if solution else 'notebooks'}/{relative(master).as_posix()}"
+        badge = "![Open in Colab](https://colab.research.google.com/assets/colab-badge.svg)"
+        cells[0].source += f"\n\n[{badge}](https://colab.research.google.com/github/{github[1]}/blob/main/{path})"
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    metadata = {"kernelspec": kernel, "language_info": {"name": "python"}}
+    return nbformat.v4.new_notebook(cells=cells, metadata=metadata)
+
+
+def answered(code: str) -> str:
+    return ANSWER.sub(r"\3", code).rstrip()
+
+
+def _stubbed(code: str) -> str:
+    def stub(match: re.Match[str]) -> str:
+        lines = len([line for line in match[3].splitlines() if line.strip()])
+        return f"{match[1]}{match[2] or 'todo()'}  # your answer: about {lines} line{'s' * (lines > 1)}\n"
+
+    return ANSWER.sub(stub, code).rstrip()
+
+
+def _prose(text: str) -> str:
+    def source(match: re.Match[str]) -> str:
+        code = textwrap.dedent(inspect.getsource(pkgutil.resolve_name(match[1]))).rstrip()
+        return f"```python\n{code}\n```"
+
+    folded = r"<details><summary>\1</summary>\n\n\2\n\n</details>\n"
+    text = re.sub(r"^(Hint(?: \d)?|Answer): (.+)$", folded, text, flags=re.MULTILINE)
+    return re.sub(r"^Source: (\S+)$", source, text, flags=re.MULTILINE).strip()

@@ -1,0 +1,124 @@
+"""OpenTelemetry spans for model calls, tool calls and agents. Outside `trace()`, nothing is recorded."""
+
+import json
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from agentcourse.files import read_text
+from agentcourse.settings import redact, setting
+
+_active: ContextVar[tuple[Any, str] | None] = ContextVar("tracer and thread", default=None)
+
+
+@dataclass
+class Span:
+    name: str
+    id: str
+    parent: str | None
+    trace: str
+    start: float
+    seconds: float
+    error: str
+    attributes: dict[str, Any] = field(repr=False)
+
+    @property
+    def tokens(self) -> int:
+        return sum(self.attributes.get(f"gen_ai.usage.{side}_tokens", 0) for side in ("input", "output"))
+
+
+@dataclass
+class Trace:
+    spans: list[Span] = field(default_factory=list)
+
+    def children(self, parent: Span | None) -> list[Span]:
+        found = [span for span in self.spans if span.parent == (parent.id if parent else None)]
+        return sorted(found, key=lambda span: span.start)
+
+
+@contextmanager
+def span(name: str, describe: Callable[[], dict[str, Any]] = dict) -> Iterator[dict[str, Any]]:
+    """Time a block. Attributes come from `describe`, called only when tracing, and from the yielded dict."""
+    attributes: dict[str, Any] = {}
+    if not (active := _active.get()):
+        yield attributes
+        return
+    from opentelemetry.trace import StatusCode
+
+    tracer, thread = active
+    # The SDK would copy an exception's text as it is; ours goes through `redact` first.
+    with tracer.start_as_current_span(name, record_exception=False, set_status_on_exception=False) as current:
+        attributes.update(describe())
+        try:
+            yield attributes
+        except Exception as error:
+            attributes["error"] = f"{type(error).__name__}: {error}"
+            raise
+        finally:
+            if problem := attributes.pop("error", ""):
+                current.set_status(StatusCode.ERROR, redact(problem))
+            for key, value in {"gen_ai.conversation.id": thread, **attributes}.items():
+                if not isinstance(value, str | int | float):
+                    value = json.dumps(value, ensure_ascii=False, default=str)
+                current.set_attribute(key, redact(value) if isinstance(value, str) else value)
+
+
+@contextmanager
+def trace(name: str, folder: str | Path = ".", thread: str = "") -> Iterator[Trace]:
+    """Record a block as one trace in `folder/.traces/`. Traces with the same `thread` form a conversation."""
+    from opentelemetry.sdk.resources import Resource
+    from opentelemetry.sdk.trace import SpanProcessor, TracerProvider
+
+    found = Trace()
+    path = Path(folder) / ".traces" / f"{uuid.uuid4().hex}.jsonl"
+
+    class Keep(SpanProcessor):
+        def on_end(self, span: Any) -> None:
+            done = Span(
+                name=span.name,
+                id=f"{span.context.span_id:016x}",
+                parent=f"{span.parent.span_id:016x}" if span.parent else None,
+                trace=f"{span.context.trace_id:032x}",
+                start=span.start_time / 1e9,
+                seconds=(span.end_time - span.start_time) / 1e9,
+                error=span.status.description or "",
+                attributes=dict(span.attributes),
+            )
+            found.spans.append(done)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("ab", buffering=0) as file:
+                file.write(json.dumps(vars(done)).encode() + b"\n")
+
+    provider = TracerProvider(resource=Resource.create({"service.name": "agent-course"}))
+    provider.add_span_processor(Keep())
+    if endpoint := setting("OTEL_EXPORTER_OTLP_ENDPOINT"):
+        from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+        from opentelemetry.sdk.trace.export import BatchSpanProcessor
+        from opentelemetry.util.re import parse_env_headers
+
+        headers = dict(parse_env_headers(setting("OTEL_EXPORTER_OTLP_HEADERS"), liberal=True))
+        exporter = OTLPSpanExporter(endpoint=f"{endpoint.rstrip('/')}/v1/traces", headers=headers)
+        provider.add_span_processor(BatchSpanProcessor(exporter))
+
+    from opentelemetry import context
+
+    token = _active.set((provider.get_tracer("agentcourse"), thread or path.stem))
+    outer = context.attach(context.Context())  # start a new root, whatever span the caller is in
+    try:
+        with span(name):
+            yield found
+    finally:
+        context.detach(outer)
+        _active.reset(token)
+        provider.shutdown()
+
+
+def load_traces(folder: str | Path = ".") -> list[Trace]:
+    """The traces saved in a working folder, oldest first."""
+    paths = (Path(folder) / ".traces").glob("*.jsonl")
+    traces = [Trace([Span(**json.loads(line)) for line in read_text(path).splitlines()]) for path in paths]
+    return sorted(traces, key=lambda found: min(span.start for span in found.spans))

@@ -1,0 +1,82 @@
+"""Diagrams and plots. They are PNG images, which GitHub, JupyterLab and Colab all show."""
+
+import io
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+PALETTE = ("#2563eb", "#d97706", "#059669", "#9333ea", "#dc2626")
+FILLS = {"*": ("#d1fae5", "#059669"), "@": ("#dbeafe", "#2563eb"), "": ("#f1f5f9", "#64748b")}
+
+
+def _figure(width: float, height: float) -> tuple[Any, Any]:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(width, height), dpi=90, facecolor="white")
+    axes = figure.subplots()
+    axes.spines[["top", "right"]].set_visible(False)
+    return figure, axes
+
+
+def _show(figure: Any, description: str) -> None:
+    from IPython.display import Image, display
+
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png", bbox_inches="tight", metadata={"Software": None})
+    display(Image(picture.getvalue(), alt=description))
+
+
+def diagram(grid: str, *arrows: str) -> None:
+    """Boxes in rows, split by `|`, and arrows such as "A > B: label". `*` marks a model's box and `@` a person's."""
+    rows = [[cell.strip() for cell in line.split("|")] for line in grid.strip("\n").splitlines()]
+    columns = max(map(len, rows))
+    figure, axes = _figure(2.25 * columns, 1.15 * len(rows))
+    figure.subplots_adjust(0, 0, 1, 1)
+    axes.set(xlim=(-0.5, columns - 0.5), ylim=(len(rows) - 0.5, -0.5))
+    axes.axis("off")
+    boxes = {}
+    for y, row in enumerate(rows):
+        for x, cell in enumerate(row):
+            if name := cell.lstrip("*@"):
+                fill, edge = FILLS.get(cell[0], FILLS[""])
+                frame = {"boxstyle": "round,pad=0.55", "fc": fill, "ec": edge}
+                boxes[name] = axes.text(x, y, name.replace(" / ", "\n"), ha="center", va="center", bbox=frame)
+    figure.draw_without_rendering()  # arrows stop at the boxes' edges, which are known only now
+    links = [(*ends.split(" > "), label) for ends, _, label in (arrow.partition(": ") for arrow in arrows)]
+    for start, end, label in links:
+        a, b = (next(box for name, box in boxes.items() if name.split(" / ")[0] == each) for each in (start, end))
+        (x1, y1), (x2, y2) = a.get_position(), b.get_position()
+        bend = 0.3 if any(link[:2] == (end, start) for link in links) else 0
+        style = {"arrowstyle": "-|>", "color": "#334155", "connectionstyle": f"arc3,rad={bend}"}
+        style |= {"patchA": a.get_bbox_patch(), "patchB": b.get_bbox_patch()}
+        axes.annotate("", (x2, y2), (x1, y1), arrowprops=style)
+        x = (x1 + x2) / 2 - bend * (y2 - y1) * 0.55
+        y = (y1 + y2) / 2 + (bend * (x2 - x1) * 1.3 if bend else -0.13 * (y1 == y2))
+        paper = {"fc": "white", "ec": "none", "pad": 1}
+        axes.text(x, y, label, ha="center", va="center", fontsize=8.5, color="#334155", bbox=paper)
+    _show(figure, "; ".join(arrows).replace(" > ", " to "))
+
+
+def plot_scores(*scores: Any) -> None:
+    """Right answers against tokens, with one point for each scoreboard run."""
+    figure, axes = _figure(6.5, 3.2)
+    for score, colour in zip(scores, PALETTE * len(scores), strict=False):
+        axes.scatter(score.tokens, score.right, s=70, color=colour, label=f"{score.name}: {score.right}", zorder=3)
+    most = len(scores[0].rows)
+    axes.set(xlabel="tokens for all questions", ylabel=f"right answers, of {most}", ylim=(-0.4, most + 0.4))
+    axes.set_xlim(0, 1.15 * max(score.tokens for score in scores) + 1)
+    axes.grid(alpha=0.25)
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    _show(figure, "; ".join(f"{score.name}: {score.right} right, {score.tokens} tokens" for score in scores))
+
+
+def plot_context(series: Mapping[str, Sequence[int]], limit: int = 0) -> None:
+    """The size of the request at each model call."""
+    figure, axes = _figure(6.5, 3.2)
+    for (name, sizes), colour in zip(series.items(), PALETTE * len(series), strict=False):
+        axes.plot(range(1, len(sizes) + 1), sizes, marker="o", color=colour, label=name)
+    if limit:
+        axes.axhline(limit, color="#64748b", linestyle="--", label="threshold")
+    axes.set(xlabel="model call", ylabel="tokens sent", ylim=(0, None))
+    axes.xaxis.get_major_locator().set_params(integer=True)
+    axes.legend(frameon=False)
+    _show(figure, "; ".join(f"{name}: {list(sizes)}" for name, sizes in series.items()))

@@ -1,0 +1,9 @@
+"""The writer: draft, check, review and edit, until a post keeps its own rules."""
+
+from agentcourse.writing.job import Job, read_job
+from agentcourse.writing.lint import Review, lint
+from agentcourse.writing.loop import Version, revise, write
+from agentcourse.writing.profiles import load_profile
+from agentcourse.writing.rules import Rules
+
+__all__ = ["Job", "Review", "Rules", "Version", "lint", "load_profile", "read_job", "revise", "write"]

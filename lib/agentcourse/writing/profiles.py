@@ -1,0 +1,40 @@
+"""A profile says how to write. It is a folder of Markdown files, with example posts in `examples/`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from agentcourse.errors import CourseError
+from agentcourse.files import ROOT, read_text
+from agentcourse.writing.rules import Rules, read_rules
+
+PROFILES = ROOT / "profiles"
+
+
+@dataclass(frozen=True)
+class Profile:
+    files: dict[str, str]  # structure, terminology, character, branding, and any others
+    examples: list[str]
+    rules: Rules
+
+    @property
+    def instructions(self) -> str:
+        """Branding is for the image, so the writer does not pay for it."""
+        return "\n\n".join(text for name, text in self.files.items() if name != "branding")
+
+
+def load_profile(name: str | Path = "linkedin") -> Profile:
+    """A bundled profile by name, or a folder by its path."""
+    bundled = sorted(folder.name for folder in PROFILES.iterdir())
+    folder = PROFILES / str(name).lower() if str(name).lower() in bundled else Path(name).expanduser()
+    files = _read(folder)
+    if not files:
+        raise CourseError(f"{name} is not a profile. Use {' or '.join(bundled)}, or a folder of Markdown files.")
+    rules = Rules()
+    for part, text in files.items():
+        rules = read_rules(text, rules, f"{part}.md")
+    return Profile(files, list(_read(folder / "examples").values()), rules)
+
+
+def _read(folder: Path) -> dict[str, str]:
+    paths = sorted(folder.glob("[!.]*"), key=lambda path: path.name.lower())
+    return {path.stem.lower(): read_text(path).strip() for path in paths if path.suffix.lower() in (".md", ".txt")}

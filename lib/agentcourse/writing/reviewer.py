@@ -1,0 +1,81 @@
+"""The reviewer. It starts from a fresh context, and is asked narrow questions where it can be."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from agentcourse.errors import ModelError
+from agentcourse.models import Model, Schema
+from agentcourse.text import figures, one_line, overlap, sentences
+from agentcourse.threads import parallel
+from agentcourse.writing.job import Job
+from agentcourse.writing.lint import Review
+
+PRIORITY = ("feedback", "guideline", "research")  # and then the profiles
+MISSING = "A key point is missing: "
+
+
+class Covered(Schema):
+    makes_the_point: bool
+
+
+class Fault(Review):
+    profile: Literal["guideline", "research", "character"]
+    """Where the broken rule is written."""
+    location: str = Field(max_length=160)
+    """The exact words of the draft that break it."""
+    comment: str = Field(max_length=160)
+    """What is wrong, in one short sentence."""
+
+
+class Faults(Schema):
+    reviews: list[Fault] = Field(max_length=2)
+    """Empty if there is no fault."""
+
+
+def touches(text: str, point: str, evidence: list[str]) -> bool:
+    """Whether the text has enough of the point's words, or of its evidence's figures, to be worth asking about."""
+    return overlap(point, text) >= 0.3 or bool(figures(" ".join(evidence)) & figures(text))
+
+
+def missing_points(model: Model, job: Job, text: str) -> list[Review]:
+    """One question for each key point. Where the words alone settle it, the model is not asked."""
+    found = sentences(text)
+    pairs = [" ".join(found[start : start + 2]) for start in range(len(found))]
+
+    def covered(point: str) -> bool:
+        if any(overlap(point, pair) >= 0.7 for pair in pairs):
+            return True
+        if not touches(text, point, job.evidence[point]):
+            return False
+        question = f"Post:\n{text}\n\nDoes the post make this point, in any words?\n{point}"
+        return model.extract(question, Covered, system="You check posts.", max_tokens=30).makes_the_point
+
+    return [
+        Review(profile="guideline", location="", comment=MISSING + point)
+        for point, made in zip(job.points, parallel(covered, job.points), strict=True)
+        if not made
+    ]
+
+
+def opinions(model: Model, job: Job, text: str) -> list[Review]:
+    """What code cannot see. A review that misquotes the draft is dropped."""
+    task = "You are the reviewer. Quote any claim in the draft that the evidence does not support. Do not praise."
+    try:
+        faults = model.extract(f"{job.brief()}\n\nDraft:\n{text}\n\n{task}", Faults, system=job.profile.instructions, max_tokens=300)
+    except ModelError as error:
+        if error.reason not in ("invalid", "truncated"):
+            raise
+        return [Review(profile="reviewer", location="", comment="The review could not be read, so it is no approval.")]
+    kept = []
+    for fault in faults.reviews:
+        quote = one_line(fault.location).strip("\"“”'. ")
+        sentence = next((each for each in sentences(text) if len(quote) > 10 and quote in one_line(each)), "")
+        # A sentence that restates the evidence or a key point is supported, whatever the reviewer thinks.
+        if sentence and (fault.profile == "character" or overlap(sentence, job.brief()) < 0.6):
+            kept.append(Review(profile=fault.profile, location=sentence, comment=fault.comment))
+    return kept
+
+
+def by_priority(reviews: list[Review]) -> list[Review]:
+    return sorted(reviews, key=lambda each: PRIORITY.index(each.profile) if each.profile in PRIORITY else len(PRIORITY))
