@@ -4,6 +4,7 @@ import argparse
 import json
 import shutil
 import sys
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -128,6 +129,61 @@ def record(args: Any) -> None:
     record(args.lesson)
 
 
+def serve(args: Any) -> None:
+    """Run the research or the writer MCP server."""
+    from agentcourse.servers import research_server, writer_server
+
+    if args.server == "research":
+        server = research_server(args.root, args.source)
+    else:
+        server = writer_server(args.root, args.profile, args.image or "card")
+    if args.port:
+        server.run("streamable-http", host="127.0.0.1", port=args.port)
+    else:
+        server.run()
+
+
+def grade(args: Any) -> None:
+    """Mark a folder or a zip of notebooks."""
+    from agentcourse.teaching.grade import grade
+    from agentcourse.teaching.review import write_review
+
+    submissions, marks = grade(args.dir, no_sandbox=args.no_sandbox, seconds=args.seconds)
+    write_review(submissions, marks, args.out)
+    print(f"Marked {len(submissions)} notebooks. Open {args.out / 'review.html'}.")
+
+
+def check(args: Any) -> None:
+    """Mark your own saved notebook, as an instructor would."""
+    from agentcourse.teaching.grade import grade
+
+    marks = grade(args.file, no_sandbox=True)[1]
+    print("\n".join(f"Exercise {mark.exercise}: {mark.status}. {mark.message}".strip() for mark in marks))
+    if any(mark.status != "passed" for mark in marks):
+        raise CourseError("Not every exercise passes yet.")
+
+
+def progress(args: Any) -> None:
+    """Show the exercises that you have checked, in notebooks under this folder."""
+    from agentcourse.teaching.checks import progress
+
+    found = progress(Path.cwd())
+    for lesson, names in groupby(found, lambda name: name.partition(".")[0]):
+        print(f"{lesson}  " + "  ".join(f"{found[name]:<13}" for name in names).rstrip())
+    print(f"{list(found.values()).count('passed')} of {len(found)} passed.")
+
+
+def eval_(args: Any) -> None:
+    """Run the judge on a split of the labelled posts, and print its metrics."""
+    from agentcourse.evals.experiments import compare
+
+    results = compare(get_model(), args.split, args.labels)
+    print("\n".join(map(str, results)))
+    judged = results[-1]
+    if args.min_f1 is not None and (judged.f1 < args.min_f1 or judged.unscored):
+        raise CourseError(f"F1 is {judged.f1:.2f} with {judged.unscored} unscored, and the gate needs {args.min_f1}.")
+
+
 def _positive(text: str) -> int:
     if not text.isdecimal() or not int(text):
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above zero")
@@ -148,6 +204,14 @@ ARGUMENTS: dict[str, dict[str, Any]] = {
     "--feedback": {"default": "", "help": "revise the existing post"},
     "--passage": {"default": "", "help": "the exact words that the feedback is about"},
     "--image": {"nargs": "?", "const": "card", "choices": ["card", "gemini", "openai"], "help": "make post_image.png"},
+    "server": {"choices": ["research", "writer"]},
+    "--root": {"type": Path, "default": Path(), "help": "every working_dir must be inside this folder"},
+    "--port": {"type": _positive, "help": "serve HTTP on 127.0.0.1, in place of stdio"},
+    "--no-sandbox": {"action": "store_true", "help": "run students' code even where bubblewrap does not work"},
+    "--seconds": {"type": _positive, "default": 10, "help": "the time limit for each exercise"},
+    "--split": {"choices": ["train", "dev", "test"], "required": True},
+    "--labels": {"type": Path, "help": "a file of your own labels, which replace ours"},
+    "--min-f1": {"type": float, "help": "fail if the judge's F1 is below this"},
     "--json": {"action": "store_true"},
     "--live": {"action": "store_true", "help": "also send each model a tiny request"},
     "--check": {"action": "store_true", "help": "only fail if a generated file is stale"},
@@ -161,6 +225,11 @@ COMMANDS = {
     write: "dir --profile --rounds --feedback --passage --image",
     run: "dir --source --profile --rounds --budget --image",
     lint: "file --profile --json",
+    eval_: "--split --labels --min-f1",
+    serve: "server --root --port --source --profile --image",
+    progress: "",
+    check: "file",
+    grade: "dir --out --no-sandbox --seconds",
     build: "lesson --check --repo",
     record: "lesson",
 }

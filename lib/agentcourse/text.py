@@ -5,8 +5,6 @@ import threading
 from collections.abc import Iterator
 from functools import lru_cache
 
-import snowballstemmer
-
 STOP_WORDS = frozenset(
     """a about after again all also am an and any are as at be because been before being both but by can could did do
     does each for from had has have he her here him his how i if in into is it its just like many may me more most
@@ -62,6 +60,8 @@ def keywords(text: str) -> list[str]:
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     if not hasattr(_stemmers, "english"):
+        import snowballstemmer  # slow to import, and most agents never need it
+
         _stemmers.english = snowballstemmer.stemmer("english")
     return str(_stemmers.english.stemWord(word.lower()))
 
@@ -97,7 +97,8 @@ def names(text: str) -> list[str]:
 
 
 def unsupported(claim: str, evidence: str) -> list[str]:
-    """The figures and names in a claim that the evidence does not have."""
+    """The figures, names and web addresses in a claim that the evidence does not have."""
     known = terms(evidence)
     strangers = [name for name in names(claim) if stem(name) not in known and name.lower() not in NUMBER_WORDS]
-    return sorted(figures(claim) - figures(evidence)) + strangers
+    addresses = [each for each in re.findall(r"\b[\w-]{2,}(?:\.[a-z]{2,})+\b", claim) if each not in evidence]
+    return sorted(figures(claim) - figures(evidence)) + strangers + addresses

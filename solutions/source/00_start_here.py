@@ -163,7 +163,7 @@ def ask(model, question):
 # %% [markdown] tags=["solution"]
 # **Why it works.** The check hands you a stand-in model, so it costs nothing and gives the same result every time. **Usual mistake:** returning the whole message.
 
-# %% [markdown]
+# %% [markdown] tags=["quoted"]
 # ### Exercise 00.3 · Your first piece of harness (medium, 5 minutes)
 #
 # Return `True` if `quote` really stands in `source`. Differences in spaces and line breaks do not matter. An empty quote proves nothing, so it gives `False`.
@@ -171,7 +171,7 @@ def ask(model, question):
 # Hint: `" ".join(text.split())` turns every run of white space into one space.
 
 
-# %%
+# %% tags=["quoted"]
 def is_quoted(quote, source):
     # ANSWER
     wanted = " ".join(quote.split())
@@ -182,19 +182,19 @@ def is_quoted(quote, source):
 check("00.3", is_quoted)
 
 
-# %% tags=["also-right"]
+# %% tags=["also-right", "quoted"]
 def is_quoted(quote, source):
     import re
 
     return quote.strip() != "" and re.search(r"\s+".join(map(re.escape, quote.split())), source) is not None
 
 
-# %% tags=["wrong"]
+# %% tags=["wrong", "quoted"]
 def is_quoted(quote, source):
     return quote in source
 
 
-# %% [markdown] tags=["solution"]
+# %% [markdown] tags=["solution", "quoted"]
 # **Why it works.** Both texts are brought to one form before they are compared. **Usual mistake:** the empty string is "in" every text, so a model that quotes nothing would always pass.
 
 # %% [markdown]

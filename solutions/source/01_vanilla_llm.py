@@ -18,7 +18,7 @@ model = setup("01")
 model.chat("How many minutes did the March 2026 booking outage at Marrow Bay Ferries last? Be brief.")
 
 # %% [markdown]
-# The true figure is 47, and it stands in a document that the model has never seen. To see why no wording can fix that, we need to look at what a call is.
+# The embedded model made its figure up. The true one is 47, and it stands in a document that no model has seen. To see why no wording can fix that, we need to look at what a call is.
 
 # %% tags=["diagram"]
 diagram(
@@ -54,14 +54,14 @@ reply.role, reply.text
 # A `system` message holds standing instructions. It is sent with every call, ahead of the conversation. The easiest way to see it work is to give the model a character.
 
 # %% tags=["persona"]
-captain = system("You are a weary old ferry captain. Answer in one or two sentences, in character.")
+captain = system("Talk like a grumpy old sea captain, with plenty of sailor slang. Two short sentences at most.")
 model.chat([captain, user("What is an API?")])
 
 # %% [markdown]
 # A company uses the same lever for its tone of voice, and to keep a support bot on its subject. `system=` is a shorter way to write that message.
 
 # %%
-desk = "You work at a ferry ticket desk. If a question is not about ferry travel, say only: I can only help with ferry travel."
+desk = "You are a ferry ticket desk. Bicycles travel free. Politely refuse questions on any other subject than our ferries."
 for question in ["Can I bring a bicycle on board? Be brief.", "What is the capital of Peru?"]:
     print(model.chat(question, system=desk).text)
 
@@ -174,7 +174,7 @@ print(model.chat("How many files are in my current folder? Answer in one sentenc
 print(model.chat("What is the latest version of Python? Answer in one sentence.").text)
 
 # %% [markdown]
-# The second reply is the more dangerous kind: out of date, and as sure of itself as a right one.
+# The first gap is one that the model can see. The second is more dangerous: its answer was out of date long ago, and still reads like a fact.
 #
 # Your company's documents are a third blind spot, and we can measure that one. The **archive** is a set of short documents from Marrow Bay Ferries, a company that we made up so that no model could know it. The **scoreboard** asks eight questions about it. Seven have answers. For the eighth, the right reply is "I don't know".
 
@@ -188,6 +188,8 @@ table(bare.rows)
 plot_scores(bare)
 
 # %% [markdown]
+# The embedded model's one point comes from not knowing. Look at the wrong rows too: it declines some questions and invents answers to others, and nothing in the wording tells you which is which.
+#
 # That is our baseline. Every later system takes the same test and adds a point to this chart.
 #
 # ## Exercises

@@ -51,20 +51,19 @@ diagram(
 # %% [markdown]
 # ## ReAct, by hand
 #
-# The oldest recipe is called **ReAct**, for *reason* and *act*. A prompt describes the tools and a format to ask for them in.
+# The oldest recipe is called **ReAct**, for *reason* and *act*. A prompt describes the tools, and one worked example shows the format to ask for them in.
 
 # %%
-REACT = """You answer in steps. To use a tool, write two lines and stop:
-Thought: what you need
-Action: wind: <harbour name>
-The user replies with an Observation. When you know enough, write:
-Answer: <the answer>
+from agentcourse.models import assistant, system, user
 
-Example:
-Thought: I need the wind at Holm.
-Action: wind: Holm"""
-
-step = model.chat(question, system=REACT)
+REACT = [
+    system("To get the wind, write a Thought and an Action, and wait for the Observation. Then write the Answer."),
+    user("Is it windy in Marrow Bay?"),
+    assistant("Thought: I need the wind there.\nAction: wind: Marrow Bay"),
+    user("Observation: 12 knots"),
+    assistant("Answer: Not very. It is 12 knots."),
+]
+step = model.chat([*REACT, user(question)])
 step
 
 # %% [markdown]
@@ -80,14 +79,12 @@ found.groups() if found else "The model asked for no tool."
 # %% [markdown]
 # Now the loop: ask, parse, run, report back. One line needs a word of explanation. We keep the reply only up to the end of its action, for a reason that the next section shows.
 
+
 # %%
-from agentcourse.models import assistant, user
-
-
 def react(model, question, tools, max_steps=4):
     messages = [user(question)]
     for _ in range(max_steps):
-        text = model.chat(messages, system=REACT).text
+        text = model.chat([*REACT, *messages]).text
         action = ACTION.search(text)
         if not action:
             return [*messages, assistant(text)]
@@ -192,9 +189,9 @@ def search(query: str) -> str:
 
 
 # %% tags=["search"]
-from agentcourse.evals.scoreboard import INSTRUCTIONS, SEARCH_FIRST
+from agentcourse.evals.scoreboard import SEARCH_FIRST
 
-archivist = Agent(model, tools=[search], system=f"{INSTRUCTIONS} {SEARCH_FIRST}", max_steps=4)
+archivist = Agent(model, tools=[search], system=SEARCH_FIRST, max_steps=4)
 archivist.run("How many minutes did the March booking outage last?")
 
 # %% [markdown]
@@ -212,17 +209,18 @@ table(with_tools.rows)
 plot_scores(*baselines(model, library, "bare model"), with_tools)
 
 # %% [markdown]
-# SCORE_PROSE
+# One tool took the embedded model from 1 right to 6, for about seven times the tokens. Both misses are questions that need two documents: it searched once at most, and settled for that. Read the right rows too. The scorer only looks for the answer in the reply, so "the Skua team", which does not exist, slipped through.
 #
 # ## Exercises
-#
+
+# %% [markdown] tags=["fare"]
 # ### Exercise 02.1 · Write a tool (easy, 5 minutes)
 #
 # Write a tool `fare` with two whole-number arguments, `adults` and `children`. An adult pays 18 euros and a child 7. `children` defaults to 0. Return the total as a number, and raise `ValueError` if either count is negative.
 #
 # Hint: A tool needs `@tool`, a type hint on each argument, and a docstring.
 
-# %%
+# %% tags=["fare"]
 # ANSWER: fare = None
 @tool
 def fare(adults: int, children: int = 0) -> int:
@@ -236,7 +234,7 @@ def fare(adults: int, children: int = 0) -> int:
 check("02.1", fare)
 
 
-# %% tags=["also-right"]
+# %% tags=["also-right", "fare"]
 @tool
 def fare(adults: int, children: int = 0) -> float:
     """Price a crossing."""
@@ -245,14 +243,14 @@ def fare(adults: int, children: int = 0) -> float:
     return adults * 18.0 + children * 7
 
 
-# %% tags=["wrong"]
+# %% tags=["wrong", "fare"]
 @tool
 def fare(adults: int, children: int = 0) -> int:
     """Price a crossing."""
     return 18 * adults + 7 * children
 
 
-# %% [markdown] tags=["solution"]
+# %% [markdown] tags=["solution", "fare"]
 # **Why it works.** The hints become the schema, and the default makes `children` optional. **Usual mistake:** trusting the arguments. A schema says "integer", and only your code can say "not negative".
 
 # %% [markdown]

@@ -169,7 +169,7 @@ def hits(shape):
 table([hits(Search), hits(QueryFirst)])
 
 # %% [markdown]
-# ORDER_PROSE
+# On the embedded model, the theory did not show: query-first found one more. One question in seven is well within chance, so the honest reading is that we cannot tell them apart here. A reason helps most when the decision takes some thought, and choosing keywords takes little. We keep it first, because it also tells a person what the search was for. The habit to take away is to measure advice on your own task.
 #
 # ## Plan, search in parallel, answer
 #
@@ -201,7 +201,7 @@ table(planner.rows)
 plot_scores(*baselines(model, library, "bare model", "with tools"), planner)
 
 # %% [markdown]
-# SCORE_PROSE
+# On the embedded model, the planner scores the same as the agent, with fewer tokens and a bill that we know beforehand. It misses two questions that need two documents. In each, the second search depends on a name that only the first can find, and a plan made up front cannot contain it.
 #
 # ## Exercises
 #

@@ -69,7 +69,7 @@ support_agent = Agent(model, [get_policy, send_reply], system=job, max_steps=4)
 by_agent = measure("agent", support_agent.run)
 
 # %% [markdown]
-# AGENT_PROSE
+# Each line is what one passenger was sent. On the embedded model, two replies lack the policy's figure, and the third passenger got nothing. A stronger model would do better, and would still be free to skip a step.
 #
 # In an **agent**, the model chooses the next step. In a **workflow**, your code does, and the model fills in the parts that need language. This job has the same steps every time, so there was nothing to choose.
 
@@ -140,7 +140,7 @@ for text in ["Hello there.", "What is 17 times 6? Give only the number."]:
     print(f"{kind}: {models[kind].chat(text).text}")
 
 # %% [markdown]
-# The router is a call too. It adds delay, and its mistakes are passed down the line.
+# The embedded model sent the sum down the cheap path, against its instructions. A router is a model call too: it adds delay, it needs testing, and its mistakes are passed down the line.
 #
 # ## 3. Parallel calls: sectioning and voting
 #
@@ -154,7 +154,7 @@ aspects = ["In one word, what is the writer's mood?", "In at most five words, wh
 parallel(lambda aspect: model.chat(f"{complaint}\n\n{aspect}").text, aspects)
 
 # %% [markdown]
-# **Voting** asks the same question several times. `sample=` asks for a fresh random draw. That complaint could belong to any of the three teams, and the spread of the votes shows how sure the model is.
+# **Voting** asks the same question several times. `sample=` asks for a fresh random draw. That complaint could belong to any of the three teams. A split vote would tell us that the model is unsure.
 
 # %%
 from collections import Counter
@@ -222,7 +222,7 @@ def support_workflow(ticket):
 table([by_agent, measure("workflow", support_workflow)])
 
 # %% [markdown]
-# COMPARE_PROSE
+# On the embedded model the workflow made no errors, with a quarter of the agent's tokens. It carries no tool descriptions and no history. Three tickets are a small test, but one difference holds at any size: this workflow *cannot* send an unchecked reply.
 #
 # ## The autonomy slider
 #

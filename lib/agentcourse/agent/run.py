@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from agentcourse.models.messages import Json, Message, ToolCall, Usage
+from agentcourse.settings import redact
 
 if TYPE_CHECKING:
     from agentcourse.agent.loop import Agent
@@ -75,7 +76,7 @@ class Run:
 
     def __repr__(self) -> str:
         lines = [f"{message.role}: {message}" for message in self.messages]
-        return "\n".join([*lines, f"[{self.stop_reason}] {self.error}".strip()])
+        return redact("\n".join([*lines, f"[{self.stop_reason}] {self.error}".strip()]))
 
 
 def result_of(call: ToolCall, text: str, is_error: bool = False) -> Message:

@@ -51,10 +51,13 @@ class Subagents(Middleware):
         agent = self.build(subagent, run)
         child = run.children.setdefault(call.id, Run(agent, f"{run.thread}/{call.id}", depth=run.depth + 1))
         child.agent, child.decisions = agent, run.decisions
-        with agent.running(child):
-            if not child.messages:  # otherwise it paused or crashed earlier, and goes on from there
-                agent.add(child, user(job))
-            agent.loop(child)
+        try:
+            with agent.running(child):
+                if not child.messages:  # otherwise it paused or crashed earlier, and goes on from there
+                    agent.add(child, user(job))
+                agent.loop(child)
+        except Exception as error:
+            child.error = str(error)
         if child.pending:
             raise Pause(*child.pending)
         if child.stop_reason != "done":

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from agentcourse.agent.middleware import CallModel, Middleware
 from agentcourse.agent.run import Run
 from agentcourse.agent.workspace import Workspace
 from agentcourse.files import write_text
 from agentcourse.models.messages import Message, Request, digest, estimate_tokens, user
+from agentcourse.text import figures, sentences
 
 INSTRUCTIONS = (
-    "You keep notes for an assistant whose conversation is about to be erased. In at most {words} words, write down "
-    "what the user wants, every name and figure that was given, and what is still to do. Write only the notes."
+    "Summarise all of the above, from its beginning, in at most {words} words. "
+    "Keep what the user wants, what they asked you to remember, and what is still to do."
 )
 
 
@@ -44,7 +46,11 @@ class Summarise(Middleware):
         notes, size = "", 2 * run.agent.model.window  # characters: about half the window
         for start in range(0, len(text), size):
             piece = f"{notes}\n\n{text[start : start + size]}".strip()
-            notes = run.agent.model.chat(f"{piece}\n\nWrite the notes now.", system=instructions).text
+            notes = run.agent.model.chat(f"{piece}\n\n{instructions}").text
+        # Models drop figures from a summary and later invent them, so code puts the user's own words back.
+        said = [summary.partition("\n")[2], *(message.text for message in old if message.role == "user")]
+        lost = [each for part in said for each in sentences(part) if figures(each) - figures(notes)]
+        notes = "\n".join([notes, *(each for each, total in zip(lost, accumulate(map(len, lost)), strict=True) if total < window // 4)])
         return f"Notes on our conversation so far (its full text is in {path}):\n{notes}"
 
 

@@ -16,7 +16,7 @@ from agentcourse.threads import parallel
 
 QUESTIONS = json.loads(read_text(DATA / "scoreboard.json"))
 INSTRUCTIONS = "You answer questions about Marrow Bay Ferries in one sentence. If you cannot tell, say: I don't know."
-SEARCH_FIRST = "Always call search before you answer. Search again if the results leave something out."
+SEARCH_FIRST = "Use the search tool to look up every question. Keep your final answer to one sentence."
 DECLINED = r"(don't|do not|doesn't|does not) (know|say|state|specify|mention|provide)|not (stated|specified|mentioned|provided)|no information"
 
 
@@ -70,7 +70,7 @@ def baselines(model: Model, library: Library, *names: str) -> list[Score]:
         found = "\n\n".join(map(str, best_passages(library, queries)))
         return model.chat(f"{found}\n\nQuestion: {question}", system=INSTRUCTIONS).text
 
-    agent = Agent(model, [search_tool(library)], system=f"{INSTRUCTIONS} {SEARCH_FIRST}", max_steps=4)
+    agent = Agent(model, [search_tool(library)], system=SEARCH_FIRST, max_steps=4)
     systems: dict[str, Callable[[str], str]] = {
         "bare model": lambda question: model.chat(question, system=INSTRUCTIONS).text,
         "with tools": lambda question: agent.run(question).text,

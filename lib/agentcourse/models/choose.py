@@ -12,7 +12,7 @@ from agentcourse.models.gemini import Gemini
 from agentcourse.models.local import Local
 from agentcourse.models.openai import OpenAI
 from agentcourse.models.recordings import Recorded
-from agentcourse.settings import key_name, load_secrets, setting
+from agentcourse.settings import find, key_name, load_secrets, setting
 
 # The only place where model ids stand: the adapter, the cheap default, and the stronger tier.
 PROVIDERS = {
@@ -22,19 +22,27 @@ PROVIDERS = {
 }
 IMAGE_MODELS = {"openai": "gpt-image-2.6-flare", "gemini": "gemini-nano-banana-2.1"}
 RECORDINGS = DATA / "recordings"
+OFF = ("off", "no", "false", "0")
+STARTED_IN = Path.cwd()
 
 
 def chosen() -> str:
     return setting("COURSE_MODEL") or next((provider for provider in PROVIDERS if key_name(provider)), "local")
 
 
+def rehearsal_folder() -> Path | None:
+    """A relative folder counts from the `.env` that names it, because each lesson works in a folder of its own."""
+    where, origin = find("COURSE_RECORDINGS")
+    if not where or where.lower() in OFF:
+        return None
+    return ((Path(origin).parent if origin.endswith(".env") else STARTED_IN) / Path(where).expanduser()).resolve()
+
+
 def get_model(name: str = "", *, strong: bool = False) -> Model:
     """The model named, or the one that the settings choose. `strong` takes a provider's dearer tier."""
     load_secrets()
     names = [part.strip() for part in (name or chosen()).split(",") if part.strip()] or ["local"]
-    where = setting("COURSE_RECORDINGS")
-    off = where.lower() in ("off", "no", "false", "0")
-    rehearsal = Path(where).expanduser().resolve() if where and not off else None
+    off, rehearsal = setting("COURSE_RECORDINGS").lower() in OFF, rehearsal_folder()
     journal = Path(setting("COURSE_JOURNAL")) if setting("COURSE_JOURNAL") else None  # set by `course record`
 
     def build(name: str) -> Model:

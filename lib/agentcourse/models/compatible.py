@@ -17,6 +17,7 @@ from agentcourse.settings import number, setting
 
 class Compatible(Hosted):
     provider = "compatible"
+    stops_at_repeat = False  # end a streamed reply when it makes the same call twice
 
     def __init__(self, model_id: str, base_url: str = "", key: str = "") -> None:
         super().__init__(model_id)
@@ -72,7 +73,7 @@ class Compatible(Hosted):
         body |= {"stream": True, "stream_options": {"include_usage": True}}
         options = {"cast_to": object, "stream": True, "stream_cls": Stream[object]}
         with self.client.post("/chat/completions", body=body, **options) as chunks:
-            return _decode(_gather(chunks, on_text), request)
+            return _decode(_gather(chunks, on_text, self.stops_at_repeat), request)
 
 
 def _encode(message: Message) -> Json:
@@ -87,7 +88,7 @@ def _encode(message: Message) -> Json:
     return encoded
 
 
-def _gather(chunks: Iterable[Json], on_text: Callable[[str], object]) -> Json:
+def _gather(chunks: Iterable[Json], on_text: Callable[[str], object], stop_at_repeat: bool) -> Json:
     """Put a stream together into the shape of a whole reply."""
     text, finish, usage = "", None, None
     calls: dict[int, Json] = {}
@@ -102,6 +103,10 @@ def _gather(chunks: Iterable[Json], on_text: Callable[[str], object]) -> Json:
                 function = calls.setdefault(part["index"], {"name": "", "arguments": ""})
                 for key in function:
                     function[key] += part.get("function", {}).get(key) or ""
+        if stop_at_repeat and calls and (made := list(calls.values())).count(made[-1]) > 1:
+            calls.popitem()
+            finish = "tool_calls"
+            break
     if not finish:
         raise ConnectionError("the stream ended before the reply did")
     message = {"content": text, "tool_calls": [{"function": function} for function in calls.values()]}
@@ -117,6 +122,8 @@ def _decode(data: Json, request: Request) -> Message:
         for each in message.get("tool_calls") or []
     )
     text = message.get("content") or message.get("refusal") or ""
+    if not calls and (calls := _bare_calls(text, request)):
+        text = ""
     usage = Usage(
         used.get("prompt_tokens") or request.estimated_tokens(),
         used.get("completion_tokens") or len(str(message)) // 4,
@@ -126,3 +133,15 @@ def _decode(data: Json, request: Request) -> Message:
         return Message("assistant", text, usage=usage, finish="refused")
     finish: Any = "truncated" if choice["finish_reason"] == "length" else "done"
     return Message("assistant", text, calls, usage=usage, finish=finish)
+
+
+def _bare_calls(text: str, request: Request) -> tuple[ToolCall, ...]:
+    """Small models sometimes write calls without the tags around them. Only a reply that is nothing else counts."""
+    offered = [spec["name"] for spec in request.tools]
+    lines = [parse_arguments(line) for line in text.splitlines() if line.strip()] if offered else []
+    calls = [
+        ToolCall(uuid.uuid4().hex[:9], line["name"], line["arguments"])
+        for line in lines
+        if isinstance(line, dict) and line.get("name") in offered and isinstance(line.get("arguments"), dict)
+    ]
+    return tuple(calls) if len(calls) == len(lines) else ()

@@ -79,6 +79,7 @@ def _serve(weights: Path, window: int, folder: Path) -> None:
     params.hostnames, params.port, params.api_keys, params.ui = ["127.0.0.1"], 0, [key], False
     params.n_ctx, params.n_parallel, params.cache_ram_mib, params.verbosity = window, 1, 1024, 1
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = psutil.cpu_count(logical=False) or 2
+    params.sampling.temp = 0  # for clients that send no temperature
     # The weights are repacked for the CPU as they load. Mapping the file as well would double the memory.
     params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
     if weights.name in (READY[1], CONVERTED):

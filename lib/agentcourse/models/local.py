@@ -1,5 +1,6 @@
 """The embedded model: SmolLM3-3B on llama.cpp, with no key."""
 
+import json
 import threading
 
 from agentcourse.models.base import Model, OnText
@@ -11,10 +12,14 @@ _one_at_a_time = threading.Lock()  # the server has one slot; waiting here canno
 
 
 class _Server(Compatible):
+    stops_at_repeat = True  # once this model repeats a call, it goes on repeating it until it is cut off
+
     def body(self, request: Request) -> Json:
         # The likeliest token every time makes a lesson repeatable. A numbered sample draws at random.
         sampling = {"temperature": 0.8, "seed": request.sample} if request.sample else {"temperature": 0}
-        return {**super().body(request), **sampling}
+        # llama.cpp reads <|im_start|> in a message as a change of speaker. An invisible space keeps it text.
+        body = json.loads(json.dumps(super().body(request)).replace("<|", "<\\u200b|"))
+        return {**body, **sampling}
 
 
 class Local(Model):
@@ -32,4 +37,4 @@ class Local(Model):
             if not self._server or self._server.key != address["key"]:
                 self._server = _Server("local", f"{address['url']}/v1", address["key"])
                 self._server.name = self.name
-            return self._server.complete(request, on_text)
+            return self._server.complete(request, on_text or len)  # streamed, so that it can be stopped

@@ -58,7 +58,8 @@ def tidy(schema: Json) -> Json:
             rest = {key: value for key, value in node.items() if key != "$ref"}
             return walk({**target, **rest}, (*inside, reference))
         tidied = {}
-        for key in sorted(node.keys() - {"title", "$defs", "definitions", "$schema"}):
+        kept = node.keys() - {"title", "$defs", "definitions", "$schema"}
+        for key in sorted(kept, key=lambda key: (key != "type", key)):  # type first, as models saw it in training
             if key == "properties":  # field order is part of the prompt, so it stays
                 tidied[key] = {name: walk(value, inside) for name, value in node[key].items()}
             else:

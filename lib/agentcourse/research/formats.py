@@ -51,7 +51,8 @@ def _decode(content: bytes) -> str:
 def spoken_words(captions: str) -> str:
     """Drop the timings, and the lines that rolling captions show twice. Copes with captions pasted as one line."""
     lines: list[str] = []
-    for cue in re.split(rf"(?:^\S*\n(?<!\n\n)(?<=\d\n))?{TIMING}", captions, flags=re.MULTILINE)[1:]:
+    # A word alone on the line above a timing is the cue's number or name.
+    for cue in re.split(rf"(?:\n\n\S+[ \t]*\n)?{TIMING}", captions)[1:]:
         spoken = re.split(r"\n\s*\n(?:NOTE|STYLE)\b", cue)[0]
         new = [one_line(html.unescape(re.sub(r"<[^<>]*>", "", line))) for line in spoken.splitlines()]
         new = [line for line in new if line]

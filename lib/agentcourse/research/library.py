@@ -59,21 +59,25 @@ class Library:
         self._db.executescript(TABLES)
 
     def add(self, documents: Iterable[Document]) -> None:
+        try:
+            self._add(documents)
+        finally:
+            with self._lock:
+                self._db.commit()
+
+    def _add(self, documents: Iterable[Document]) -> None:
         for document in documents:
             text = redact(document.text.replace("\0", " ")).encode(errors="replace").decode()
             key = (document.source, hashlib.sha256(text.encode()).hexdigest())
             about = (document.title, document.summary)
             with self._lock:
-                known = self._sql("select id from documents where source = ? and hash = ?", *key)
-                insert = "insert into documents values (null, ?, ?, ?, ?, ?) returning id"
-                number = (known or self._sql(insert, *key, *about, text))[0][0]
-                for start, end in [] if known else _passage_spans(text):
+                new = self._sql("insert or ignore into documents values (null, ?, ?, ?, ?, ?) returning id", *key, *about, text)
+                number = (new or self._sql("select id from documents where source = ? and hash = ?", *key))[0][0]
+                for start, end in _passage_spans(text) if new else ():
                     row = self._db.execute("insert into passages values (null, ?, ?, ?)", (number, start, text[start:end]))
                     index = "insert into words (rowid, title, text) values (?, ?, ?)"
                     self._db.execute(index, (row.lastrowid, document.title, text[start:end]))
                 self._sql("insert or replace into open values (?, ?, ?, ?)", number, document.source, *about)
-        with self._lock:
-            self._db.commit()
 
     def search(self, query: str, limit: int = 3, skip: Collection[Passage] = ()) -> list[Passage]:
         """The passages that best match any of the query's words."""
@@ -100,7 +104,7 @@ class Library:
             f"{{{columns}}}: ({either})",
             limit,
         )
-        return [Passage(*row) for row in rows]
+        return [Passage(source, title, text, start, document, bool(summary)) for source, title, text, start, document, summary in rows]
 
     def rarity(self, word: str) -> float:
         """High for a word that few passages have, and highest for one that none has."""

@@ -18,7 +18,7 @@ from agentcourse.text import figures, keywords, names, one_line, overlap, senten
 from agentcourse.threads import parallel
 
 PASSAGES = 3  # read in each round
-ROUNDS = 2
+ROUNDS = 3  # the last one only to open a document that the quotes name
 ROUND_TOKENS = 1200  # about what a round and the answer cost
 MIN_COVERAGE = 0.3
 
@@ -54,7 +54,7 @@ def investigate(
         planned = plan_searches(model, question).searches if is_question(question) else []
         queries = [question, *(search.query for search in planned)]
         mentions = question
-        for _ in range(ROUNDS):
+        for number in range(1, ROUNDS + 1):
             if gather:
                 parallel(gather, queries[-2:])
             answer.queries += queries
@@ -63,11 +63,8 @@ def investigate(
             answer.quotes += pick_quotes(model, question, passages, answer.quotes)
             queries = follow_up(question, answer.quotes)
             mentions = " ".join(quote.text for quote in answer.quotes)
-            if planned:
-                gaps = bool(queries or library.named_in(mentions, seen))
-            else:
-                gaps = coverage(question, answer.quotes, library) < 0.5
-            if not gaps or used.usage.tokens + ROUND_TOKENS > budget:
+            gaps = number == 1 and queries and (planned or coverage(question, answer.quotes, library) < 0.5)
+            if not (gaps or library.named_in(mentions, seen)) or used.usage.tokens + ROUND_TOKENS > budget:
                 break
     answer.read = [passage.source for passage in seen]
     return conclude(model, answer, library)

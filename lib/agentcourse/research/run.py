@@ -3,27 +3,26 @@
 import json
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-
-from pydantic import TypeAdapter
 
 from agentcourse.errors import CourseError, ModelError
 from agentcourse.files import numbered, write_text
 from agentcourse.models import Model, meter
-from agentcourse.models.messages import digest
 from agentcourse.research.brief import Brief, read_brief
-from agentcourse.research.library import Library
-from agentcourse.research.planner import plan_questions
+from agentcourse.research.desk import ANSWER, Desk
+from agentcourse.research.library import Document, Library
 from agentcourse.research.report import Report
-from agentcourse.research.researcher import Answer, investigate
-from agentcourse.research.sources import Files, Repository, Source, fill
+from agentcourse.research.researcher import Answer
+from agentcourse.research.sources import Files, Repository, Source
 from agentcourse.settings import log
 from agentcourse.threads import parallel
 from agentcourse.tracing import span
 
-LEAST_PER_QUESTION = 2000  # tokens
+BUDGET = 25_000  # tokens
+LEAST_PER_QUESTION = 2500
 REPOSITORY = r"\w+://.+\.git/?|https://(github\.com|gitlab\.com|codeberg\.org)/[\w.-]+/[\w.-]+/?|git@.+:.+"
-ANSWER = TypeAdapter(Answer)
+Review = Callable[[list[str]], list[str]]
 Given = str | Path | Source
 
 
@@ -50,80 +49,61 @@ def research(
     sources: Sequence[Given] = (),
     folder: str | Path = "research",
     *,
-    budget: int = 25_000,
-    review: Callable[[list[str]], list[str]] | None = None,
+    budget: int = BUDGET,
+    review: Review | None = None,
 ) -> Report:
     """Write `folder/research.md`. With no `sources`, read the brief's links and search the web.
 
     `review` gets the planned questions, and returns the ones to research.
     """
     brief = topic if isinstance(topic, Brief) else read_brief(topic)
-    folder = Path(folder).resolve()
+    report = find_answers(model, brief, [sources] if isinstance(sources, Given) else sources, Path(folder), budget, review)
+    save(report, Path(folder))
+    return report
+
+
+def find_answers(
+    model: Model, brief: Brief, sources: Sequence[Given], folder: Path, budget: int = BUDGET, review: Review | None = None
+) -> Report:
     if budget < LEAST_PER_QUESTION:
         raise CourseError(f"The budget must be at least {LEAST_PER_QUESTION:,} tokens.")
-    opened = _open_sources([sources] if isinstance(sources, Given) else sources, brief, model, folder)
+    opened = _open_sources(sources, brief, model, folder.resolve())
     with span("research"):
-        library = open_memory(folder)
-        fill(library, opened)
-        searchable = [source for source in opened if type(source).search is not Source.search]
-        if not library.sources() and not searchable:
-            problems = " ".join(problem for source in opened for problem in source.problems[:3])
-            raise CourseError(f"The sources hold no text that can be read. {problems}".strip())
-        log.info(f"Read {len(library.sources())} documents.")
-
+        desk = Desk(model, open_memory(folder), opened)
         with meter() as planning:
-            questions = brief.questions or _planned(model, brief.topic, library)
+            questions = brief.questions or desk.plan(brief.topic)
         questions = list(dict.fromkeys(review(questions))) if review else questions
+        # Equal shares, so that no researcher's budget depends on how fast the others are.
         left = max(budget - planning.usage.tokens, LEAST_PER_QUESTION)
         affordable = questions[: left // LEAST_PER_QUESTION]
-        # A saved answer holds only while the model, the sources and the question stay the same.
-        setting = digest(model.name, library.contents(), [type(source).__name__ for source in searchable])
-        failures: list[ModelError] = []
-
-        def answer(question: str) -> Answer:
-            key = f"answer:{digest(setting, question)}"
-            if saved := library.notes(key):
-                return ANSWER.validate_json(saved[0])
-            trouble: list[str] = []
-
-            def gather(query: str) -> None:
-                for source in searchable:
-                    try:
-                        library.add(source.search(query))
-                    except ModelError:
-                        raise
-                    except CourseError as error:
-                        trouble.append(str(error))
-                        source.problems.append(str(error))
-
-            try:
-                with span("invoke_agent researcher", lambda: {"course.question": question}):
-                    found = investigate(model, question, library, gather, left // len(affordable))
-            except ModelError as error:
-                failures.append(error)
-                return Answer(question, gap=f"Its researcher stopped: {error}")
-            if trouble:  # not saved, so that the next run searches again
-                found.gap = found.gap and trouble[0]
-            else:
-                library.note(key, ANSWER.dump_json(found).decode())
-            return found
-
-        log.info(f"Researching {len(affordable)} question{'s' * (len(affordable) != 1)}.")
         answers = []
-        # In small groups, so that progress shows and is always reported in the same order.
-        for start in range(0, len(affordable), size := 1 if model.name == "local" else 4):
-            for found in parallel(answer, affordable[start : start + size]):
+        size = 1 if model.name == "local" else 4  # the embedded model answers one request at a time
+        for start in range(0, len(affordable), size):
+            for found in parallel(partial(desk.answer, budget=left // len(affordable)), affordable[start : start + size]):
                 log.info(f"  {'Answered' if found.text else 'No answer'}: {found.question}")
                 answers.append(found)
         answers += [Answer(question, gap="The token budget ran out.") for question in questions[len(affordable) :]]
-        report = Report(brief.topic, answers, library, [problem for source in opened for problem in source.problems])
-        if report.answered or not failures:
-            save(report, folder)
-        if stop := next((error for error in failures if error.reason in ("unavailable", "max_cost")), None):
-            raise CourseError(f"{stop} What was found is saved; run the same command to go on.")
-        if failures and not report.answered:
-            raise failures[0]
-        return report
+    for error in desk.failures:
+        if error.reason in ("unavailable", "max_cost") or not any(answer.text for answer in answers):
+            raise ModelError(error.reason, f"{error} What was found is saved; run the same command to go on.")
+    return Report(brief.topic, answers, desk.library, [problem for source in opened for problem in source.problems])
+
+
+def keep_video(model: Model, url: str, folder: Path) -> Document:
+    """Read a video once. Later research in the folder includes it."""
+    from agentcourse.research.web import Video
+
+    document = next(Video(url, model).documents())
+    open_memory(folder).note(f"video:{document.source}", json.dumps(vars(document)))
+    return document
+
+
+def compile_research(folder: Path) -> Report:
+    """Write research.md from the latest saved answer to each question that was ever asked in the folder."""
+    library = open_memory(folder)
+    latest = {answer.question: answer for answer in map(ANSWER.validate_json, library.notes("answer:"))}
+    save(report := Report("Research", list(latest.values()), library), folder)
+    return report
 
 
 def _open_sources(given: Sequence[Given], brief: Brief, model: Model, folder: Path) -> list[Source]:
@@ -138,14 +118,6 @@ def _open_sources(given: Sequence[Given], brief: Brief, model: Model, folder: Pa
         clash = [other for other in files if other is not source and other.path.name == source.path.name]
         source.prefix = source.prefix or f"{home.as_posix() if clash else home.name}/"
     return sources
-
-
-def _planned(model: Model, topic: str, library: Library) -> list[str]:
-    """The plan is saved too, so that a resumed run asks the same questions."""
-    key = f"plan:{digest(model.name, topic)}"
-    if not library.notes(key):
-        library.note(key, json.dumps(plan_questions(model, topic)))
-    return list(json.loads(library.notes(key)[0]))
 
 
 def save(report: Report, folder: Path) -> None:

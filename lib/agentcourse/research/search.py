@@ -1,15 +1,17 @@
 """Web search: the provider's own where there is one, and a keyless engine otherwise."""
 
+import json
 import threading
 
 from agentcourse.errors import CourseError, ModelError
+from agentcourse.files import read_text, write_text
 from agentcourse.models import Message, Model, Request, user
-from agentcourse.models.choose import PROVIDERS
-from agentcourse.models.messages import Json
+from agentcourse.models.choose import PROVIDERS, rehearsal_folder
+from agentcourse.models.messages import Json, digest
 from agentcourse.research.library import Document
 from agentcourse.research.sources import Source
 from agentcourse.research.web import fetch
-from agentcourse.settings import log
+from agentcourse.settings import log, redact
 from agentcourse.text import sentences
 from agentcourse.threads import parallel
 
@@ -24,7 +26,18 @@ class WebSearch(Source):
         self._one_at_a_time = threading.Lock()  # keyless engines throttle bursts
 
     def search(self, query: str) -> list[Document]:
-        return [page for page in parallel(self.read, self.hits(query)[:RESULTS]) if page]
+        rehearsal = rehearsal_folder()
+        kept = rehearsal and rehearsal / "searches" / f"{digest(query)}.json"
+        try:
+            pages = [page for page in parallel(self.read, self.hits(query)[:RESULTS]) if page]
+        except CourseError as error:
+            if not kept or not kept.exists():
+                raise
+            log.warning(f"{error} Going on with the rehearsal's recorded results.")
+            return [Document(**page) for page in json.loads(read_text(kept))]
+        if kept and not kept.exists():
+            write_text(kept, redact(json.dumps([vars(page) for page in pages])))
+        return pages
 
     def hits(self, query: str) -> list[tuple[str, str, str]]:
         """The URL, title and snippet of each result."""

@@ -41,6 +41,7 @@ def execute(book: Any, **settings: str) -> Any:
     outer = {name: value for name, value in os.environ.items() if not name.startswith("COURSE_") or name == "COURSE_CACHE"}
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         client = NotebookClient(book, record_timing=False, store_widget_state=False, coalesce_streams=True)
+        client.extra_arguments = ["--IPKernelApp.log_level=ERROR"]
         try:
             client.execute(cwd=folder, env={**outer, **settings})
         except CellExecutionError as error:

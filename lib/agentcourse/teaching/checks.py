@@ -4,8 +4,8 @@ import inspect
 import json
 import runpy
 import tempfile
-from collections.abc import Callable
-from contextlib import chdir
+from collections.abc import Callable, Iterator
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NoReturn
@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 from agentcourse.errors import CourseError
 from agentcourse.files import ROOT, read_text, write_text
 from agentcourse.models.meter import unmetered
+from agentcourse.settings import log
 from agentcourse.teaching.setup import session
 
 CHECKS = ROOT / "notebooks" / "checks"
@@ -60,6 +61,16 @@ def raises(what: str, kind: type[Exception], action: Callable[[], Any]) -> Excep
     raise Mismatch(f"{what}\n  expected: {kind.__name__}\n  actual:   {actual!r}")
 
 
+@contextmanager
+def quietly() -> Iterator[None]:
+    """A check stages failures on purpose, so their warnings would only confuse."""
+    log.disabled = True
+    try:
+        yield
+    finally:
+        log.disabled = False
+
+
 @cache
 def all_checks() -> dict[str, Check]:
     for path in sorted(CHECKS.glob("*.py")):
@@ -76,7 +87,7 @@ def judge(name: str, *answers: Any) -> Outcome:
         raise CourseError(f"There is no exercise {name}.")
     _stubs_reached.clear()
     try:
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, chdir(scratch), unmetered():
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, chdir(scratch), unmetered(), quietly():
             all_checks()[name](*answers)
     except (Exception, SystemExit) as error:
         if _stubs_reached:

@@ -23,7 +23,7 @@ def describe_model(model: Model) -> str:
         elif provider == "local":
             lines.append(f"Model: {setting('COURSE_GGUF', 'SmolLM3-3B')} on this machine. No key is needed.")
         elif provider == "replay":
-            lines.append("Model: recordings only.")
+            lines.append("Model: recordings only. They are real replies, kept from an earlier run.")
         else:
             lines.append(f"Model: {name}.")
     return "\n".join(lines)

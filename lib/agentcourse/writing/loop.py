@@ -9,6 +9,7 @@ from agentcourse.errors import CourseError
 from agentcourse.files import read_text, write_text
 from agentcourse.models import Model, assistant, user
 from agentcourse.models.messages import digest
+from agentcourse.sections import sections
 from agentcourse.settings import log
 from agentcourse.text import one_line
 from agentcourse.tracing import span
@@ -35,7 +36,9 @@ def draft(model: Model, job: Job) -> str:
     shown = [turn for example in job.profile.examples for turn in (user("Write one on any topic."), assistant(example))]
     unit, (least, most) = next(iter(job.rules.length.items()), ("words", (150, 300)))
     target = (least + (most or 2 * least)) // 2 // (1 if unit == "words" else 6)
-    task = f"Write it in about {target} words, in the style of the earlier ones. Make every key point. Use only this evidence."
+    # A small model follows what it read last, so the structure is said again here.
+    shape = one_line(sections(job.profile.files.get("structure", "")).get("structure", ""))
+    task = f"{shape} Use about {target} words of your own. Make every key point, with no fact beyond this evidence."
     prompt = user("\n".join([job.brief(), *job.feedback, "", task]))
     return model.chat([*shown, prompt], system=job.profile.instructions, max_tokens=600 + 3 * target).text.strip()
 

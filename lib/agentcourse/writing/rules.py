@@ -70,8 +70,10 @@ def _amount(text: str) -> int:
 def read_length(text: str) -> dict[str, tuple[int, int]]:
     """Understand "400 to 900 characters", "under 150 words", "about 1,200 characters" and their kin."""
     text = text.lower()
-    unit = re.search(r"\b(char|word)(acter)?s?\b|(?<=\d)(char|word)", text)
-    amounts = [_amount(each) for each in re.findall(rf"(?<![\w.])(?:{NUMBER})", text)]
+    unit = re.search(r"(?<![a-z])(char|word)(acter)?s?\b", text)
+    # A number that counts something else, as in "2 hashtags", is no length.
+    measures = r"(?![\d,.]*\d)(?= ?(?:char|word|to |and |or |max|[^\w ]|$))"
+    amounts = [_amount(each) for each in re.findall(rf"(?<![\w.,])(?:{NUMBER}){measures}", text)]
     if not unit or not amounts:
         return {}
     if len(amounts) > 1:
@@ -90,7 +92,7 @@ def read_length(text: str) -> dict[str, tuple[int, int]]:
 def override(rules: Rules, constraints: list[str]) -> Rules:
     """Apply a guideline's constraints, which beat the profile. Those that code cannot check go only to the model."""
     length: dict[str, tuple[int, int]] = {}
-    for line in (part.lower() for each in constraints for part in re.split(r"(?<=[a-z])[.;] +", each)):
+    for line in (part.lower() for each in constraints for part in re.split(r"(?<=[a-z])[.;] +|,? but |, (?=no )", each)):
         forbids = bool(re.search(r"\b(no|not|never|avoid|without|ban|banned|zero)\b|n['’]t\b", line))
         quoted = tuple(re.findall(r"""(?<!\w)["“`'‘]([^"”`]+?)["”`'’](?!\w)""", line))
         about_a_part = re.search(r"sentence|paragraph|\bline|hook|title|head|bullet|opening|each|\bper\b", line)

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: start demo test test-live lint wheel pins
+
+start: .venv/installed
+	$(BIN)/jupyter lab notebooks/00_start_here.ipynb --ServerApp.root_dir=. $(ARGS)
+
+demo: .venv/installed
+	@$(BIN)/course demo
+
+test: .venv/installed
+	$(BIN)/course build --check
+	COURSE_MODEL=replay $(BIN)/pytest -n 2 --dist loadfile tests solutions --nbval --nbval-current-env --nbval-cell-timeout 120
+
+test-live: .venv/installed
+	$(BIN)/pytest tests/live
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+wheel: .venv/installed
+	$(BIN)/uv build --wheel
+
+pins: .venv/installed
+	$(BIN)/uv pip compile --quiet --universal --all-extras --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements.txt
+
+# uv installs the same pins as pip, several times faster.
+.venv/installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Try: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint requirements.txt uv
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -r requirements.txt -e .
+	@touch $@

@@ -1,0 +1,75 @@
+"""The labelled posts. They are split by brief, so that no split has seen another's subject."""
+
+import json
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import combinations
+from pathlib import Path
+
+from agentcourse.errors import CourseError
+from agentcourse.files import DATA, read_text, write_text
+from agentcourse.text import overlap
+from agentcourse.writing import Job, read_job
+
+POSTS = DATA / "posts"
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Post:
+    id: str
+    brief: str
+    split: str
+    label: str  # pass or fail
+    critique: str
+    planted: str  # the kind of fault that was put in on purpose, if any
+    text: str = field(repr=False)
+
+    @property
+    def job(self) -> Job:
+        return _job(self.brief)
+
+
+@cache
+def _job(brief: str) -> Job:
+    return read_job(POSTS / "briefs" / brief)
+
+
+def load_posts(split: str = "", labels: str | Path | None = None) -> list[Post]:
+    """One split, or all. A file of your own `labels` replaces ours for the posts that it covers."""
+    posts = [Post(**json.loads(line)) for line in read_text(POSTS / "posts.jsonl").splitlines()]
+    check_leaks(posts)
+    own = load_labels(Path(labels)) if labels else {}
+    if unknown := own.keys() - {post.id for post in posts}:
+        raise CourseError(f"{labels} labels posts that do not exist: {', '.join(sorted(unknown))}.")
+    if split not in ("", "train", "dev", "test"):
+        raise CourseError(f"There is no split {split!r}. Use train, dev or test.")
+    return [replace(post, **own.get(post.id, {})) for post in posts if split in ("", post.split)]
+
+
+def check_leaks(posts: list[Post]) -> None:
+    for a, b in combinations(posts, 2):
+        if a.split != b.split and (a.brief == b.brief or a.text == b.text):
+            raise CourseError(f"{a.id} ({a.split}) and {b.id} ({b.split}) share a brief or a text across splits.")
+    for post in posts:
+        if any(overlap(example, post.text) > 0.8 for example in post.job.profile.examples):
+            raise CourseError(f"{post.id} is one of the writer's own examples, so it cannot test the writer.")
+
+
+def load_labels(path: Path) -> dict[str, dict[str, str]]:
+    try:
+        given = json.loads(read_text(path))["labels"]
+        labels = {key: {"label": each["label"].strip().lower(), "critique": each.get("critique", "")} for key, each in given.items()}
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise CourseError(f"{path} is not a file of labels ({error}).") from None
+    if odd := [key for key, each in labels.items() if each["label"] not in ("pass", "fail")]:
+        raise CourseError(f"In {path}, the label of {odd[0]} must be pass or fail.")
+    return labels
+
+
+def save_label(path: str | Path, post_id: str, label: str, critique: str = "") -> None:
+    if label not in ("pass", "fail"):
+        raise CourseError(f"A label is pass or fail, not {label!r}.")
+    labels = load_labels(Path(path)) if Path(path).exists() else {}
+    labels[post_id] = {"label": label, "critique": critique}
+    write_text(Path(path), json.dumps({"format": FORMAT, "labels": labels}, indent=2, ensure_ascii=False))

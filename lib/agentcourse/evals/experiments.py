@@ -1,0 +1,40 @@
+"""Run a judge over labelled posts, beside the baselines that it has to beat."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from agentcourse.errors import ModelError
+from agentcourse.evals.dataset import Post, load_posts
+from agentcourse.evals.judge import Verdict, always_pass, code_checks, narrow_judge
+from agentcourse.evals.metrics import Agreement
+from agentcourse.models import Model
+from agentcourse.writing import Job
+
+Judge = Callable[[Job, str], Verdict]
+
+
+def experiment(name: str, judge: Judge, posts: Sequence[Post]) -> Agreement:
+    def judged(post: Post) -> Verdict | None:
+        try:
+            return judge(post.job, post.text)
+        except ModelError as error:
+            if error.reason not in ("invalid", "truncated", "empty", "refused"):
+                raise
+            return None  # an unreadable verdict is neither a pass nor a fail
+
+    # In order: posts from one brief share the start of their prompt, and so share its cache.
+    verdicts = [judged(post) for post in posts]
+    return Agreement(
+        name,
+        [post.label for post in posts],
+        [each.verdict if each else None for each in verdicts],
+        [post.brief for post in posts],
+        [each.critique if each else "" for each in verdicts],
+    )
+
+
+def compare(model: Model, split: str, labels: Path | None = None) -> list[Agreement]:
+    judges: dict[str, Judge] = {"always pass": always_pass, "code checks": code_checks, "narrow judge": partial(narrow_judge, model)}
+    posts = load_posts(split, labels)
+    return [experiment(name, judge, posts) for name, judge in judges.items()]

@@ -1,0 +1,360 @@
+# %% [markdown]
+# # 09 · Subagents and teams
+#
+# **Goal:** hand work to agents with contexts of their own, run a small team, and know when one agent is better.
+#
+# **Level:** advanced · **Time:** 60 minutes · **Cost:** free on the embedded model; about two cents on a hosted one
+
+# %% tags=["setup"]
+from agentcourse.teaching import check, setup, todo
+from agentcourse.ui import diagram, table
+
+model = setup("09")
+
+# %% [markdown]
+# The journal has a week in it, and its owner wants advice.
+
+# %%
+from agentcourse import Agent, tool
+
+WEEK = """Monday: Worked late on the importer. The laundry is piling up. Skipped lunch, and ate crisps on the bus.
+Tuesday: Slept badly. Long meeting about the budget, which settled nothing. Still no clean shirts.
+Wednesday: Heard that my job goes fully remote next month. Not sure how I feel. Worked late again.
+Thursday: The release went out. Too tired to celebrate. Meant to do the laundry, and fell asleep on the sofa.
+Friday: Found out that I will travel two weeks in every month from March. The rent goes up then as well.
+Saturday: Slept until noon. Saw a kitten at the shelter, and cannot stop thinking about it.
+Sunday: Phoned my sister, who says that I sound worn out. Looked at the laundry. Did not do the laundry."""
+
+
+@tool
+def read_journal() -> str:
+    """Read the user's journal."""
+    return WEEK
+
+
+# %%
+PLANNER = "Call read_journal first. Then name the complaint that comes up most, and one fix, in two sentences."
+overwhelmed = "I feel overwhelmed. Help me get organised."
+alone = Agent(model, [read_journal], system=PLANNER).run(overwhelmed)
+alone
+
+# %% [markdown]
+# That works, but look at what stays behind. The whole journal is now in the history, and will be sent again with every later message. We wanted only the two sentences.
+#
+# A **subagent** does a job in a context of its own, and hands back just the result.
+
+# %% tags=["diagram"]
+diagram(
+    """
+      |             | *Life planner     |
+@User | *Main agent |                   | Journal
+      |             | *Devil's advocate |
+""",
+    "User > Main agent",
+    "Main agent > Life planner: a job",
+    "Main agent > Devil's advocate: a job",
+    "Life planner > Journal: reads",
+    "Devil's advocate > Journal: reads",
+)
+
+# %% [markdown]
+# ## An agent is just a tool
+#
+# No new machinery is needed. A function can run an agent, and a function can be a tool.
+
+
+# %%
+@tool
+def ask_planner(job: str) -> str:
+    """Ask the life planner for help."""
+    return Agent(model, [read_journal], system=PLANNER).run(job).text
+
+
+print(ask_planner(overwhelmed))
+
+# %% [markdown]
+# That version has holes. The inner agent skips the outer one's approvals. If it hits a limit, it returns an empty string as though all were well. `Subagents` closes them, and offers all its agents through one tool, `task`.
+#
+# Source: agentcourse.agent.subagents:Subagents.delegate
+#
+# Each subagent has a description for the parent, a system prompt for itself, its own tools and, if you like, a cheaper `model`.
+
+# %% tags=["subagents"]
+from agentcourse.agent import Subagent, Subagents
+
+DOUBTER = "Call read_journal first. Then give the strongest reason in it against the user's idea, in two sentences."
+helpers = Subagents(
+    [
+        Subagent("life_planner", "Use when the user feels overwhelmed or wants to get organised.", PLANNER, [read_journal]),
+        Subagent("devils_advocate", "Use when the user is weighing a decision.", DOUBTER, [read_journal]),
+    ]
+)
+main = Agent(model, system="Hand every request to an agent with the task tool. Then pass on its answer briefly.", middleware=[helpers])
+main.tools["task"].parameters["properties"]["agent"]
+
+# %% [markdown]
+# The names are a fixed list in the schema. Given a free text field, a small model invents agents that do not exist. Open the folded part of the result to see the subagent's own transcript.
+
+# %%
+delegated = main.run(overwhelmed)
+delegated
+
+# %%
+main.run("Should I get a cat?")
+
+# %% [markdown]
+# We named no agent in either request; the descriptions did the routing. `deep_agent` always adds one more, `general`, which has its parent's tools and takes any long side job.
+#
+# ## What it saves, and what it costs
+
+# %%
+from agentcourse.models.messages import estimate_tokens
+
+table(
+    {"design": name, "tokens left in the main history": sum(estimate_tokens(str(each)) for each in run.messages), "tokens used in all": run.usage.tokens}
+    for name, run in [("one agent", alone), ("with a subagent", delegated)]
+)
+
+# %% [markdown]
+# The main history is smaller, and would stay that size if the journal held a year. The total is larger, because two agents each had a prompt to read. Subagents buy a clean context with extra tokens.
+#
+# They inherit their parent's approvals, file permissions and token budget, and by default cannot start subagents of their own. Several `task` calls in one reply run in parallel. If one fails, the others' results survive and the gap is named. We stage that with scripted models:
+
+# %%
+from agentcourse.models import ScriptedModel, call
+
+flaky = Subagents([Subagent("works", "", "", [], ScriptedModel("Found it.")), Subagent("breaks", "", "", [], ScriptedModel(OSError("disk full")))])
+boss = ScriptedModel([call("task", agent="works", job="Look."), call("task", agent="breaks", job="Look.")], "One part is missing.")
+[message.text for message in Agent(boss, middleware=[flaky]).run("Go.").messages if message.role == "tool"]
+
+# %% [markdown]
+# ## A team with a supervisor
+#
+# Now a larger job: a tiny conference site. A product manager hands work to specialists, and control comes back to the manager after each handoff. Before anyone builds, we write the tests, because a team of models will report success whatever happens.
+
+# %%
+import json
+import re
+
+from agentcourse.agent import Workspace
+
+site = Workspace("site")
+TESTS = {
+    "backend": ("talks.json", lambda text: [sorted(talk) for talk in json.loads(text)] == [["speaker", "title"]] * 2),
+    "frontend": ("index.html", lambda text: re.search(r"<h1>\s*FerryConf\s*</h1>", text) and re.search(r"href=.talks\.json", text)),
+    "devops": ("Dockerfile", lambda text: re.search(r"(?s)^FROM nginx.*\nCOPY .*/usr/share/nginx/html", text)),
+}
+
+
+def failures():
+    found = {}
+    for owner, (path, passes) in TESTS.items():
+        try:
+            if not passes(site.read_file(path)):
+                found[owner] = f"{path} does not meet its specification."
+        except Exception as error:
+            found[owner] = f"{path} failed its test: {error}"
+    return found
+
+
+@tool
+def run_tests() -> str:
+    """Test the site."""
+    return " ".join(failures().values()) or "All tests pass."
+
+
+# %% [markdown]
+# Each specialist gets one narrow job and only the tool that it needs.
+
+# %%
+SPECS = {
+    "backend": "talks.json: a JSON list of two talks, each with only a title and a speaker",
+    "frontend": "index.html: one line with <h1>FerryConf</h1> and a link to talks.json",
+    "devops": "Dockerfile: two lines, FROM nginx and a COPY of . to /usr/share/nginx/html",
+}
+team = {
+    name: Subagent(name, f"Writes {spec.split(':')[0]}.", f"Call write_file to create {spec}. Then say only: done.", [site.write_file])
+    for name, spec in SPECS.items()
+}
+team["qa"] = Subagent("qa", "Tests the site.", "Call run_tests, and report its result in one sentence.", [run_tests])
+
+# %%
+manager = Agent(model, name="product manager", system="You are a product manager. Use the task tool, then report in one sentence.", middleware=[Subagents(list(team.values()))], max_steps=6)
+built = manager.run("Build the FerryConf site. Give one task each to backend, frontend and devops.")
+built
+
+# %%
+print("QA, through the manager:", manager.run("Now give qa the task of testing the site.", history=built.messages).text)
+print("The tests themselves:   ", failures() or "all pass")
+
+# %% [markdown]
+# TEAM_PROSE
+
+# %%
+for _ in range(2):
+    for owner, problem in failures().items():
+        Agent(model, [site.write_file], system=team[owner].system, max_steps=3).run(f"{problem} Write it now.")
+print(failures() or "All tests pass.")
+print(site.grep("FerryConf"))
+
+# %% [markdown]
+# ## When one agent is better
+#
+# Three small files did not need five agents. Each handoff is a summary, and a summary drops details. Keep one agent when the steps follow one another and all need the same context. Split when the parts are independent, when one context cannot hold the material or the tools, or when two parts must not see the same data.
+#
+# | Design | Who talks to whom | Fits when |
+# |---|---|---|
+# | Supervisor | Everyone reports to one agent | Someone must own the result |
+# | Swarm | An agent hands the whole conversation to another, and leaves | A user moves between departments |
+# | Network | Any agent calls any other | Rarely: it is hard to test and to stop |
+# | A2A (a protocol) | Agents in different systems advertise skills and take tasks | The other agent is not yours |
+#
+# ## Exercises
+#
+# ### Exercise 09.1 · Define a specialist (easy, 5 minutes)
+#
+# Return a `Subagent` named `historian` that runs on `cheap_model` and has `reader` as its only tool. Give it a system prompt, and a description that begins with "Use when".
+#
+# Hint: The order is name, description, system, tools, model. Without `tools`, it would get all of its parent's.
+
+
+# %%
+def historian(reader, cheap_model):
+    # ANSWER
+    when = "Use when the user asks what happened on an earlier day."
+    return Subagent("historian", when, "Read the journal, and answer in one sentence.", [reader], cheap_model)
+    # END
+
+
+check("09.1", historian)
+
+
+# %% tags=["also-right"]
+def historian(reader, cheap_model):
+    return Subagent(model=cheap_model, tools=(reader,), name="historian", system="Look it up.", description="Use when asked about the past.")
+
+
+# %% tags=["wrong"]
+def historian(reader, cheap_model):
+    return Subagent("historian", "Use when asked about the past.", "Look it up.", model=cheap_model)
+
+
+# %% [markdown] tags=["solution"]
+# **Why it works.** A reader that cannot write cannot damage the journal. **Usual mistake:** leaving `tools` out.
+
+# %% [markdown]
+# ### Exercise 09.2 · Fan out, and name the gaps (medium, 10 minutes)
+#
+# Run `agent` once for each job. Return `(answers, gaps)`: a dict from job to text for the runs whose stop reason is `"done"`, and a list of the other jobs, in order. A run that raises is a gap too.
+#
+# Hint: Put the `try` inside the function that you run for each job.
+
+# %%
+from agentcourse.threads import parallel
+
+
+def fan_out(agent, jobs):
+    # ANSWER
+    def attempt(job):
+        try:
+            return agent.run(job).text  # empty unless the run is done
+        except Exception:
+            return ""
+
+    texts = dict(zip(jobs, parallel(attempt, jobs), strict=True))
+    return {job: text for job, text in texts.items() if text}, [job for job in jobs if not texts[job]]
+    # END
+
+
+check("09.2", fan_out)
+
+
+# %% tags=["also-right"]
+def fan_out(agent, jobs):
+    answers, gaps = {}, []
+    for job in jobs:
+        try:
+            run = agent.run(job)
+            assert run.stop_reason == "done"
+            answers[job] = run.text
+        except Exception:
+            gaps.append(job)
+    return answers, gaps
+
+
+# %% tags=["wrong"]
+def fan_out(agent, jobs):
+    answers, gaps = {}, []
+    for job in jobs:
+        try:
+            answers[job] = agent.run(job).text
+        except Exception:
+            gaps.append(job)
+    return answers, gaps
+
+
+# %% [markdown] tags=["solution"]
+# **Why it works.** One failure costs one job, and the caller learns which. **Usual mistake:** taking "did not raise" for "finished".
+
+# %% [markdown]
+# ### Exercise 09.3 · A swarm (harder, 15 minutes)
+#
+# `agents` maps names to agents. Run `agents[start]` on the question. If its answer is `HANDOFF <name>`, run that agent on the prompt `"Please take over."` with the whole conversation as its history, and so on. Return the first other answer, or `None` once `max_turns` agents have run.
+#
+# Hint: `agent.run(prompt, history=run.messages)`. Two agents can hand a user back and forth for ever.
+
+
+# %%
+def swarm(agents, start, question, max_turns):
+    # ANSWER
+    name, prompt, history = start, question, []
+    for _ in range(max_turns):
+        run = agents[name].run(prompt, history=history)
+        if not run.text.startswith("HANDOFF "):
+            return run.text
+        name, prompt, history = run.text.split()[1], "Please take over.", run.messages
+    return None
+    # END
+
+
+check("09.3", swarm)
+
+
+# %% tags=["also-right"]
+def swarm(agents, start, question, max_turns, history=()):
+    if max_turns:
+        run = agents[start].run(question, history=history)
+        word, _, name = run.text.partition(" ")
+        return swarm(agents, name, "Please take over.", max_turns - 1, run.messages) if word == "HANDOFF" else run.text
+
+
+# %% tags=["wrong"]
+def swarm(agents, start, question, max_turns):
+    for _ in range(max_turns):
+        text = agents[start].run(question).text
+        if not text.startswith("HANDOFF "):
+            return text
+        start, question = text.split()[1], "Please take over."
+
+
+# %% [markdown] tags=["solution"]
+# **Why it works.** A handoff passes the context on, where a `task` keeps it back. **Usual mistake:** dropping the history, so that the user has to say it all again.
+
+# %% [markdown]
+# ## Check your understanding
+#
+# **The parent hands over the job "Do what we discussed". What goes wrong?**
+#
+# Answer: The subagent has seen none of the discussion. The clean context that makes it useful also means that the job must say everything.
+#
+# **Why must a subagent inherit its parent's approvals?**
+#
+# Answer: Otherwise delegation is a way round the gate: the parent may not send an email, so it asks a subagent to.
+#
+# ## Open challenge
+#
+# Build the site with one agent and the same tests. Compare the tokens. How large must the job be before the team wins?
+#
+# ## What we built, and what still breaks
+#
+# The harness is complete: files, memory, approvals, context management and delegation. Nothing yet checks that what an agent *says* is true. Lesson 10 builds a researcher whose every claim can be traced to a source.

@@ -1,0 +1,312 @@
+# %% [markdown]
+# # 11 · The evaluator-optimizer writer
+#
+# **Goal:** turn research into a post that keeps its own rules, with code and a reviewer checking every draft.
+#
+# **Level:** advanced · **Time:** 60 minutes · **Cost:** free on the embedded model; about two cents on a hosted one
+
+# %% tags=["setup"]
+from agentcourse.teaching import check, setup, todo
+from agentcourse.ui import diagram, table
+
+model = setup("11")
+
+# %% [markdown]
+# We start with lesson 10's researcher, on the guideline from lesson 00. A **job** holds the guideline, the research and a set of writing rules.
+
+# %%
+import shutil
+
+from agentcourse.files import ARCHIVE, DATA
+from agentcourse.research import research
+from agentcourse.writing import read_job
+
+shutil.copy(DATA / "examples/demo/guideline.md", "guideline.md")
+research(model, "guideline.md", sources=[ARCHIVE], folder=".")
+job = read_job(".")
+
+# %% [markdown]
+# First, the way most posts get written: one line of prompt. The marks show what breaks a rule.
+
+# %%
+from agentcourse.ui.html import highlight
+
+one_line = model.chat("Write a short LinkedIn post about what we learned from running an AI support assistant.").text
+highlight(one_line, [review.location for review in job.lint(one_line)])
+
+# %%
+[review.comment for review in job.lint(one_line)]
+
+# %% [markdown]
+# This is **slop**: smooth text that could have been written about anything. The marked habits are the part that code can see. The deeper fault is that it says nothing, because we gave it nothing to say.
+
+# %% tags=["diagram"]
+diagram(
+    """
+Guideline, / evidence | *Draft | Code checks | *Reviewer
+Profiles, / examples  |        | *Editor     | Best version
+""",
+    "Guideline, > Draft",
+    "Profiles, > Draft",
+    "Draft > Code checks",
+    "Code checks > Reviewer: clean",
+    "Code checks > Editor: faults",
+    "Editor > Code checks",
+    "Reviewer > Editor",
+    "Reviewer > Best version: done",
+)
+
+# %% [markdown]
+# ## Three things to add
+#
+# **The guideline says what to write.** It is the one part that changes from post to post, and the part that needs your thought. Code adds the few sentences of research that each key point needs, so the prompt stays this size however long the research is.
+
+# %%
+print(job.brief())
+
+# %%
+with_guideline = model.chat(f"{job.brief()}\n\nWrite a short LinkedIn post.").text
+
+# %% [markdown]
+# **The profiles say how.** They are Markdown files that a writer can edit: structure, terminology, character, and branding for the image. The model reads these words, and code reads its rules from the same lines, so the two cannot drift apart.
+
+# %%
+print(job.profile.files["structure"])
+
+# %%
+with_profiles = model.chat(f"{job.brief()}\n\nWrite a short LinkedIn post.", system=job.profile.instructions).text
+
+# %% [markdown]
+# **Examples show what rules cannot say.** There are three, on different subjects and of different kinds, so that the model copies the manner and not the matter. Each is paid for at every call, so use the fewest that work.
+
+# %%
+from agentcourse.writing.loop import draft
+
+with_examples = draft(model, job)
+print(with_examples)
+
+# %% [markdown]
+# Now measure each addition: how many rules does the draft break, and how many of the research's figures does it use?
+
+# %%
+from agentcourse.text import figures
+
+drafts = {"one line": one_line, "+ guideline": with_guideline, "+ profiles": with_profiles, "+ examples": with_examples}
+real = figures(" ".join(job.claims))
+table({"prompt": name, "characters": len(text), "rules broken": len(job.lint(text)), "real figures": len(figures(text) & real)} for name, text in drafts.items())
+
+# %% [markdown]
+# STEPS_PROSE
+#
+# ## Evaluate: code first
+#
+# Each fault becomes a `Review`, which says whose rule it is, where, and what is wrong. We wrote this bad passage on purpose.
+
+# %%
+bad = "Most teams leverage too many tools. We cut ours to 7, and errors fell by 85%."
+table(review.model_dump() for review in job.lint(bad))
+
+# %% [markdown]
+# Code found the 85% because no source has it. What code cannot see goes to a **reviewer**: a model call with a fresh context, since a model that sees its own draft in the history tends to approve of it.
+#
+# Asked to "list the problems", a small model offers praise and misquotes. So we ask narrowly, about one key point at a time.
+#
+# Source: agentcourse.writing.reviewer:missing_points
+
+# %%
+from agentcourse.writing.reviewer import missing_points
+
+[review.comment for review in missing_points(model, job, one_line)]
+
+# %% [markdown]
+# When the hard rules hold, the reviewer gets one open question, with the guideline, the evidence and the profiles in front of it. Any review whose quote is not in the draft is dropped.
+#
+# ## Optimise: one passage at a time
+#
+# Given a whole post and a list of reviews, a model changes nothing, or everything. Our editor sends one sentence and its fault, and keeps the result only if the checks improve. When reviews conflict, your feedback comes first, then the guideline, the research and the profiles. Here it works on our second draft.
+
+# %%
+from agentcourse.writing.editor import edit
+
+edited = edit(model, job, with_guideline, missing_points(model, job, with_guideline))
+print(f"Rules broken: {len(job.lint(with_guideline))} before, {len(job.lint(edited))} after.\n")
+print(edited)
+
+# %% [markdown]
+# ## The loop
+#
+# `write` drafts, reviews and edits until a version is clean, or for three rounds. It saves each version as it goes, and `post.md` is the best one, which need not be the last.
+
+# %% tags=["write"]
+from agentcourse.writing import write
+
+post = write(model, ".")
+post
+
+# %% [markdown]
+# Why a fixed number of rounds, and not "until the score is 9 out of 10"? A model's score for prose wanders from call to call, so the loop would stop by luck or never. A reviewer that is asked for faults will always find one more, and each edit wears away some voice. We stop early, keep every version, and let you choose.
+#
+# ## Your turn in the loop
+#
+# Feedback can be about the whole post or one passage. It makes a new version, and so does any edit that you make to `post.md` yourself. Nothing is overwritten.
+
+# %%
+from agentcourse.text import sentences
+from agentcourse.writing import revise
+
+revised = revise(model, ".", "Make it a question.", passage=sentences(post.text)[0])
+print(sentences(revised.text)[0])
+
+# %% [markdown]
+# This widget compares any two versions, picks one, and takes feedback. In code, those are `load_versions`, `choose` and `revise`, from `agentcourse.writing.loop`.
+
+# %% tags=["widget"]
+from agentcourse.ui.studio import versions_panel
+
+versions_panel(model, ".")
+
+# %% [markdown]
+# Last, an image in the branding profile's colours. With no key it is a plain title card, drawn by code. Pass `by="gemini"` or `by="openai"` for a generated picture.
+
+# %%
+from IPython.display import Image
+
+from agentcourse.writing.image import make_image
+
+Image(make_image(".").read_bytes(), width=420)
+
+# %% [markdown]
+# Nothing in the code is about LinkedIn. `write(model, ".", profile="article")` uses another folder of Markdown, and the folder can be yours.
+#
+# ## Exercises
+#
+# ### Exercise 11.1 · A new code check (easy, 5 minutes)
+#
+# Return a `Review` for each sentence of more than `limit` words, with the profile `"structure"`, the sentence as its location, and a comment that includes its number of words.
+#
+# Hint: `sentences(text)` splits a text, and `len(sentence.split())` counts words.
+
+# %%
+from agentcourse.writing import Review
+
+
+def long_sentences(text, limit):
+    # ANSWER
+    long = [each for each in sentences(text) if len(each.split()) > limit]
+    return [Review(profile="structure", location=each, comment=f"It has {len(each.split())} words.") for each in long]
+    # END
+
+
+check("11.1", long_sentences)
+
+
+# %% tags=["also-right"]
+def long_sentences(text, limit):
+    for each in sentences(text):
+        if (count := len(each.split())) > limit:
+            yield Review(profile="structure", location=each, comment=f"{count} words is too many.")
+
+
+# %% tags=["wrong"]
+def long_sentences(text, limit):
+    return [Review(profile="structure", location=each, comment="Too long.") for each in sentences(text) if len(each) > limit]
+
+
+# %% [markdown] tags=["solution"]
+# **Why it works.** It speaks the same `Review` as the reviewer, so the editor needs no change. **Usual mistake:** a comment that does not say by how much.
+
+# %% [markdown]
+# ### Exercise 11.2 · Review the reviews (medium, 10 minutes)
+#
+# Drop each review whose location is empty or is not in `draft`. Sort the rest: `"feedback"` first, then `"guideline"`, then `"research"`, then all other profiles. Equals keep their order.
+#
+# Hint: `sorted` keeps the order of equals. A dict with `.get(profile, 3)` gives a rank.
+
+
+# %%
+def usable(reviews, draft):
+    # ANSWER
+    rank = {"feedback": 0, "guideline": 1, "research": 2}
+    real = [review for review in reviews if review.location and review.location in draft]
+    return sorted(real, key=lambda review: rank.get(review.profile, 3))
+    # END
+
+
+check("11.2", usable)
+
+
+# %% tags=["also-right"]
+def usable(reviews, draft):
+    real = [each for each in reviews if each.location != "" and draft.count(each.location)]
+    first = [each for name in ("feedback", "guideline", "research") for each in real if each.profile == name]
+    return first + [each for each in real if each not in first]
+
+
+# %% tags=["wrong"]
+def usable(reviews, draft):
+    return sorted((each for each in reviews if each.location in draft), key=lambda each: each.profile)
+
+
+# %% [markdown] tags=["solution"]
+# **Why it works.** A reviewer is a model too, so its claims get checked. **Usual mistake:** acting on a misquote, which sends the editor after a fault that is not there.
+
+# %% [markdown]
+# ### Exercise 11.3 · Edits that cannot make it worse (harder, 15 minutes)
+#
+# `lint(text)` returns reviews, and `rewrite(passage, comment)` returns a new passage. Go once through the reviews of the original text. Skip one whose location is no longer in the text. Otherwise replace its first occurrence with the rewrite, and keep the change only if `lint` then finds fewer faults. Return the final text.
+#
+# Hint: `text.replace(old, new, 1)`. Compare with the text as it is now, and not as it began.
+
+
+# %%
+def careful_edit(text, lint, rewrite):
+    # ANSWER
+    for review in lint(text):
+        if review.location in text:
+            changed = text.replace(review.location, rewrite(review.location, review.comment), 1)
+            if len(lint(changed)) < len(lint(text)):
+                text = changed
+    return text
+    # END
+
+
+check("11.3", careful_edit)
+
+
+# %% tags=["also-right"]
+def careful_edit(text, lint, rewrite):
+    for review in list(lint(text)):
+        before, found, after = text.partition(review.location)
+        if found:
+            text = min([text, before + rewrite(found, review.comment) + after], key=lambda each: len(lint(each)))
+    return text
+
+
+# %% tags=["wrong"]
+def careful_edit(text, lint, rewrite):
+    for review in lint(text):
+        text = text.replace(review.location, rewrite(review.location, review.comment), 1)
+    return text
+
+
+# %% [markdown] tags=["solution"]
+# **Why it works.** The editor may propose anything, and the checks decide. **Usual mistake:** trusting the rewrite, which often swaps one banned word for another.
+
+# %% [markdown]
+# ## Check your understanding
+#
+# **The banned words are in the prompt. Why check for them as well?**
+#
+# Answer: The prompt makes them rarer, and the check makes them absent. The check also lets the command exit with an error when a post still breaks a rule.
+#
+# **A post passes every check. Is it good?**
+#
+# Answer: It is free of the faults that we thought of. It may still be dull, or put a true figure in a false sentence. Checks set a floor, and the rest needs a reader.
+#
+# ## Open challenge
+#
+# Copy `profiles/linkedin`, and put in three posts of your own and the words that you cannot stand. Does the draft sound like you? Which file made the most difference?
+#
+# ## What we built, and what still breaks
+#
+# From guideline to post takes a dozen model calls or more. When the result is wrong, which one was to blame? Lesson 12 lets you see them all.

@@ -1,0 +1,224 @@
+# %% [markdown]
+# # Take-home 1 · Your own deep agent
+#
+# **Goal:** build an assistant on a theme of your choice, with tools, memory, an approval gate, a skill and subagents.
+#
+# **Level:** after lesson 09 · **Time:** 2 to 4 hours · **Cost:** free on the embedded model; a few cents on a hosted one
+#
+# Four milestones are checked by code, and the open part is read by a person. Before you hand in, save the notebook and run `course check <its file name>` in a terminal.
+
+# %% tags=["setup"]
+from agentcourse.teaching import check, setup, todo
+
+model = setup("T1")
+
+# %% [markdown]
+# ## Pick a theme
+#
+# Here are three starter kits that need no key. Take one, or invent your own. The checks accept any theme.
+
+# %%
+from datetime import date, timedelta
+from pathlib import Path
+
+from agentcourse import deep_agent, tool
+from agentcourse.agent import Subagent
+
+
+@tool
+def scale_recipe(grams: float, serves: int, guests: int) -> float:
+    """Scale an ingredient from the recipe's servings to the number of guests."""
+    return round(grams * guests / serves, 1)
+
+
+@tool
+def next_watering(last: date, every_days: int) -> str:
+    """Work out when a plant next needs water."""
+    return str(last + timedelta(days=every_days))
+
+
+@tool
+def split_bill(total: float, people: int) -> float:
+    """Work out each traveller's share of a bill."""
+    return round(total / people, 2)
+
+
+KITS = {"kitchen": [scale_recipe], "garden": [next_watering], "travel": [split_bill]}
+
+# %% [markdown]
+# ### Milestone T1.1 · Tools (40 minutes)
+#
+# Return `(tools, examples, risky)`.
+#
+# - `tools`: at least three tools, each with a description of five words or more. One may come from a kit.
+# - `examples`: a dict from each tool's name to arguments that work.
+# - `risky`: the name of the tool that should never run unasked. Let it only pretend.
+#
+# Hint: Name a tool after what the user wants, and let it do what a model is bad at: sums, dates, exact lookups.
+
+
+# %%
+def toolkit():
+    # ANSWER
+    @tool
+    def in_pantry(item: str) -> bool:
+        """Check whether an ingredient is already in the pantry."""
+        return item.lower() in {"flour", "salt", "rice"}
+
+    @tool
+    def order(item: str) -> str:
+        """Buy one ingredient from the shop, with the user's money."""
+        return f"Ordered {item}."
+
+    examples = {"scale_recipe": {"grams": 200, "serves": 4, "guests": 6}, "in_pantry": {"item": "rice"}, "order": {"item": "leeks"}}
+    return [scale_recipe, in_pantry, order], examples, "order"
+    # END
+
+
+check("T1.1", toolkit)
+
+
+# %% tags=["also-right"]
+def toolkit():
+    examples = {"split_bill": {"total": 9, "people": 2}, "next_watering": {"last": "2027-01-01", "every_days": 3}}
+    examples["scale_recipe"] = {"grams": 1, "serves": 1, "guests": 1}
+    return [split_bill, next_watering, scale_recipe], examples, "split_bill"
+
+
+# %% tags=["wrong"]
+def toolkit():
+    return [split_bill, next_watering, scale_recipe], {"split_bill": {}, "next_watering": {}, "scale_recipe": {}}, "split_bill"
+
+
+# %% [markdown] tags=["solution"]
+# **Why it works.** Each tool does one thing, and only one has a side effect. **Usual mistake:** examples that no longer match the signature.
+
+# %% [markdown]
+# ### Milestone T1.2 · A skill (30 minutes)
+#
+# Write a skill into `folder/<name>/SKILL.md`. Its description must include "Use when", and its instructions must have at least twenty words.
+#
+# Hint: Lesson 08 prints a whole `SKILL.md`. The `---` must be on the first line.
+
+
+# %%
+def write_skill(folder):
+    # ANSWER
+    path = Path(folder, "dinner-plan", "SKILL.md")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(
+        "---\nname: dinner-plan\ndescription: Plan a dinner. Use when guests are coming.\n---\n"
+        "Ask how many guests there are. Scale each ingredient, check the pantry for it, and list what is missing. "
+        "Order nothing until the user has seen the list.\n"
+    )
+    # END
+
+
+check("T1.2", write_skill)
+
+
+# %% tags=["also-right"]
+def write_skill(folder):
+    (Path(folder) / "pack").mkdir(parents=True)
+    (Path(folder) / "pack/SKILL.md").write_text("---\nname: pack\ndescription: Use when packing.\n---\n" + "Check the list. " * 7)
+
+
+# %% tags=["wrong"]
+def write_skill(folder):
+    (Path(folder) / "pack").mkdir(parents=True)
+    (Path(folder) / "pack/SKILL.md").write_text("Use when packing. " * 9)
+
+
+# %% [markdown] tags=["solution"]
+# **Why it works.** The description names the occasion, and the body holds the steps. **Usual mistake:** a description that says what the skill is, and never when to load it.
+
+# %% [markdown]
+# ### Milestone T1.3 · Two subagents (30 minutes)
+#
+# Return two or more subagents. Each needs its own name, a description that includes "Use when", a system prompt, and an explicit list of tools. None may have the risky one.
+#
+# Hint: An empty list is a fine set of tools for an agent that only thinks.
+
+
+# %%
+def specialists(tools, risky):
+    # ANSWER
+    safe = [each for each in tools if each.name != risky]
+    return [
+        Subagent("stock_keeper", "Use when a list of ingredients must be checked.", "List only what is missing.", safe),
+        Subagent("critic", "Use when the user has drafted a menu.", "Name the menu's weakest point.", []),
+    ]
+    # END
+
+
+check("T1.3", specialists)
+
+
+# %% tags=["also-right"]
+def specialists(tools, risky):
+    return [Subagent(name, f"Use when a {name} helps.", f"Be a {name}.", ()) for name in ("guide", "critic", "poet")]
+
+
+# %% tags=["wrong"]
+def specialists(tools, risky):
+    return [Subagent(name, f"Use when a {name} helps.", f"Be a {name}.") for name in ("guide", "critic")]
+
+
+# %% [markdown] tags=["solution"]
+# **Why it works.** Each gets the least that its job needs. **Usual mistake:** leaving `tools` out, which hands over all of them.
+
+# %% [markdown]
+# ### Milestone T1.4 · Assemble it (30 minutes)
+#
+# Return a deep agent that works in `folder`, with a system prompt of your own, long-term memory, the given tools, subagents and skills folder, and approval for the risky tool.
+#
+# Hint: Lesson 06 shows every argument of `deep_agent`.
+
+
+# %%
+def assemble(model, folder, tools, risky, subagents, skills):
+    # ANSWER
+    system = "You help in the kitchen. Answer in one or two sentences."
+    return deep_agent(model, folder, tools, system=system, approve=[risky], subagents=subagents, skills=skills, memory=True)
+    # END
+
+
+check("T1.4", assemble)
+
+
+# %% tags=["also-right"]
+def assemble(model, folder, tools, risky, subagents, skills):
+    return deep_agent(model, folder, tools, system="Ahoy.", approve=[risky, "write_file"], subagents=subagents, skills=skills, memory=True, todos=True)
+
+
+# %% tags=["wrong"]
+def assemble(model, folder, tools, risky, subagents, skills):
+    return deep_agent(model, folder, tools, system=f"Ask before you use {risky}.", subagents=subagents, skills=skills, memory=True)
+
+
+# %% [markdown] tags=["solution"]
+# **Why it works.** Every guarantee is an argument, and none is a sentence in the prompt. **Usual mistake:** asking the model to ask.
+
+# %% [markdown]
+# ## The open part
+#
+# Run your agent on the real model, on at least five requests, and keep the transcripts below. Include an approval. Find one failure, change the harness, and show what happens then. End with a paragraph on what you would still not trust it to do.
+
+# %% tags=["solution"]
+tools, examples, risky = toolkit()
+write_skill("skills")
+cook = assemble(model, "kitchen", tools, risky, specialists(tools, risky), "skills")
+cook.run("Order leeks.")
+
+# %% [markdown] tags=["solution"]
+# This is the first of five such runs. A full answer would go on to approve it, try the skill and both subagents, and count how often each is chosen when it should be.
+
+# %% [markdown]
+# ## Rubric
+#
+# | Part | Points | Full marks |
+# |---|---|---|
+# | Milestones | 8 | Two for each that passes |
+# | Design | 4 | The tools suit the theme, and the gate is on the one that matters |
+# | Evidence | 4 | Five real transcripts, with a failure among them |
+# | The fix | 4 | It changes the harness, is rerun, and its limits are stated |

@@ -1,0 +1,209 @@
+# %% [markdown]
+# # Take-home 2 · Research your own documents
+#
+# **Goal:** serve a new kind of source over MCP, plug it into the researcher, and measure the result on documents that you know.
+#
+# **Level:** after lesson 10 · **Time:** 2 to 4 hours · **Cost:** free on the embedded model; a few cents on a hosted one
+#
+# Three milestones are checked by code, and the open part is read by a person. Before you hand in, save the notebook and run `course check <its file name>` in a terminal.
+
+# %% tags=["setup"]
+from agentcourse.teaching import check, setup, todo
+
+model = setup("T2")
+
+# %% [markdown]
+# Much of what a team knows is in a ticket system or a database, which can be searched but not read whole. These made-up records stand in for one.
+
+# %%
+import json
+
+from mcp.server import MCPServer
+
+from agentcourse.agent.mcp import Servers
+from agentcourse.errors import CourseError
+from agentcourse.research import Document, Source, research
+from agentcourse.text import terms
+
+RECORDS = [
+    {"id": "T-1", "title": "Ramp sensor", "text": "The ramp sensor at Holm was replaced on 3 May."},
+    {"id": "T-2", "title": "Card reader", "text": "The card reader in the cafe fails below 5 degrees."},
+]
+
+# %% [markdown]
+# ### Milestone T2.1 · Serve it (45 minutes)
+#
+# Return an MCP server with one described tool, `find(query: str)`. It returns a JSON string: a list of at most three records that share a term with the query, those that share the most first. Search both title and text.
+#
+# Hint: `terms(text)` gives a set of word stems. Return `json.dumps(...)`, also when the list is empty.
+
+
+# %%
+def records_server(records):
+    # ANSWER
+    server = MCPServer("records", log_level="ERROR")
+
+    @server.tool()
+    def find(query: str) -> str:
+        """Search the records by keywords."""
+
+        def shared(record):
+            return len(terms(query) & terms(f"{record['title']} {record['text']}"))
+
+        return json.dumps(sorted(filter(shared, records), key=shared, reverse=True)[:3])
+
+    return server
+    # END
+
+
+check("T2.1", records_server)
+
+
+# %% tags=["also-right"]
+def records_server(records):
+    def find(query: str) -> str:
+        scored = sorted((-len(terms(query) & (terms(r["title"]) | terms(r["text"]))), n) for n, r in enumerate(records))
+        return json.dumps([records[n] for score, n in scored[:3] if score])
+
+    server = MCPServer("r", log_level="ERROR")
+    server.add_tool(find, description="Find records.")
+    return server
+
+
+# %% tags=["wrong"]
+def records_server(records):
+    def find(query: str) -> str:
+        return json.dumps([record for record in records if query in record["text"]])
+
+    server = MCPServer("r", log_level="ERROR")
+    server.add_tool(find, description="Find records.")
+    return server
+
+
+# %% [markdown] tags=["solution"]
+# **Why it works.** A researcher's queries are bags of words, so any shared term counts. **Usual mistake:** looking for the whole query as a substring.
+
+# %% [markdown]
+# ### Milestone T2.2 · Make it a source (45 minutes)
+#
+# Finish `search`. Call `find` on the server named `"records"`, and return a `Document` for each record, with `record:<id>` as its source. If the reply is not JSON, raise `CourseError`, so that the report says that the search failed.
+#
+# Hint: `self.servers.call("records", "find", query=query)`, and `Document(source, title, text)`.
+
+
+# %%
+class RecordSource(Source):
+    def __init__(self, servers):
+        super().__init__()
+        self.servers = servers
+
+    def search(self, query):
+        # ANSWER
+        reply = self.servers.call("records", "find", query=query)
+        try:
+            records = json.loads(reply)
+        except ValueError:
+            raise CourseError(f"The records server sent no JSON: {reply[:80]}") from None
+        return [Document(f"record:{each['id']}", each["title"], each["text"]) for each in records]
+        # END
+
+
+check("T2.2", RecordSource)
+
+
+# %% tags=["also-right"]
+class RecordSource(Source):
+    def __init__(self, servers):
+        super().__init__()
+        self.find = servers.tools[0]
+
+    def search(self, query):
+        try:
+            return [Document("record:" + r["id"], r["title"], r["text"]) for r in json.loads(self.find(query=query))]
+        except json.JSONDecodeError as error:
+            raise CourseError("Unreadable.") from error
+
+
+# %% tags=["wrong"]
+class RecordSource(Source):
+    def __init__(self, servers):
+        super().__init__()
+        self.find = servers.tools[0]
+
+    def search(self, query):
+        try:
+            return [Document("record:" + r["id"], r["title"], r["text"]) for r in json.loads(self.find(query=query))]
+        except ValueError:
+            return []
+
+
+# %% [markdown] tags=["solution"]
+# **Why it works.** Once a record is a `Document`, it is stored, quoted and cited like any file. **Usual mistake:** returning an empty list on failure, which reads as "there is no such record".
+
+# %% [markdown]
+# ### Milestone T2.3 · Your own scoreboard (30 minutes)
+#
+# `expected` maps each question to a word that its answer must contain, in any letter case, or to `None` if it has no answer. `answers` maps questions to the researcher's text, which is empty when it declined. Return a dict that counts `"right"`, `"wrong"` and `"missed"`. Declining is right for an unanswerable question, and a miss otherwise. Any other answer without the word is wrong.
+#
+# Hint: Start all three counts at zero. A question that is not in `answers` was declined.
+
+
+# %%
+def tally(expected, answers):
+    # ANSWER
+    counts = {"right": 0, "wrong": 0, "missed": 0}
+    for question, word in expected.items():
+        if not (answer := answers.get(question, "")):
+            counts["missed" if word else "right"] += 1
+        else:
+            counts["right" if word and word.lower() in answer.lower() else "wrong"] += 1
+    return counts
+    # END
+
+
+check("T2.3", tally)
+
+
+# %% tags=["also-right"]
+def tally(expected, answers):
+    missed = sum(bool(word) and not answers.get(q) for q, word in expected.items())
+    right = sum(word.lower() in answers.get(q, "").lower() if word else not answers.get(q) for q, word in expected.items())
+    return {"missed": missed, "right": right, "wrong": len(expected) - missed - right}
+
+
+# %% tags=["wrong"]
+def tally(expected, answers):
+    right = sum((word or "").lower() in answers.get(q, "").lower() for q, word in expected.items())
+    return {"right": right, "wrong": len(expected) - right, "missed": 0}
+
+
+# %% [markdown] tags=["solution"]
+# **Why it works.** A miss costs the reader time, and a wrong answer misleads them, so they are counted apart. **Usual mistake:** letting any answer pass on an unanswerable question.
+
+# %% [markdown]
+# ## The open part
+#
+# Gather at least ten documents of your own, and put some real records behind your server. Write eight questions *before* you run anything: two that need both kinds of source, and two with no answer. Run `research`, tally the result, and explain each failure: search, picking or answer? Hand in nothing confidential.
+
+# %% tags=["solution"]
+from agentcourse.files import ARCHIVE
+from agentcourse.research import Brief
+
+expected = {"When was the ramp sensor at Holm replaced?": "May"}
+with Servers({"records": records_server(RECORDS)}) as servers:
+    report = research(model, Brief("Repairs", list(expected)), [ARCHIVE, RecordSource(servers)], "report")
+print(tally(expected, {answer.question: answer.text for answer in report.answers}))
+report
+
+# %% [markdown] tags=["solution"]
+# That is the whole path on one question, with the archive in place of your documents. A full answer has eight, and a diagnosis for each that fails.
+
+# %% [markdown]
+# ## Rubric
+#
+# | Part | Points | Full marks |
+# |---|---|---|
+# | Milestones | 9 | Three for each that passes |
+# | Questions | 4 | Written first, with two-source and unanswerable ones |
+# | Result | 3 | A real report that cites both kinds of source, and its tally |
+# | Diagnosis | 4 | Each failure is traced to one step, with evidence |

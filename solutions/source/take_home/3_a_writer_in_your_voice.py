@@ -1,0 +1,173 @@
+# %% [markdown]
+# # Take-home 3 · A writer in your voice
+#
+# **Goal:** teach the writer a new kind of text, and calibrate a judge on your own labels.
+#
+# **Level:** after lesson 13 · **Time:** 3 to 4 hours · **Cost:** free on the embedded model; a few cents on a hosted one
+#
+# Three milestones are checked by code, and the open part is read by a person. Before you hand in, save the notebook and run `course check <its file name>` in a terminal.
+
+# %% tags=["setup"]
+from agentcourse.teaching import check, setup, todo
+
+model = setup("T3")
+
+# %% [markdown]
+# Choose something that you really write: release notes, a newsletter item, a reply to a customer.
+
+# %%
+import random
+from pathlib import Path
+
+from agentcourse.evals.metrics import Agreement
+from agentcourse.writing import write
+
+# %% [markdown]
+# ### Milestone T3.1 · A profile (60 minutes)
+#
+# Write a profile into `folder`: `structure.md` with a length rule, `terminology.md` with three or more banned words, `character.md`, and two or more different texts in `examples/`. The examples must keep the profile's own rules.
+#
+# Hint: `profiles/linkedin` shows the headings that code reads: `## Rules` and `## Banned words`.
+
+
+# %%
+def write_profile(folder):
+    # ANSWER
+    files = {
+        "structure.md": "# Structure\nWrite one release note. Say what changed, then what to do.\n## Rules\n- Length: 60 to 400 characters",
+        "terminology.md": "# Terminology\n## Banned words\nexciting, enhance, seamless",
+        "character.md": "# Character\nYou are brief, and you call the reader you.",
+        "examples/1.md": "Exports now keep your column order. If you sorted them by hand, you can stop.",
+        "examples/2.md": "The old login page closes on 1 March. Change your bookmark before then.",
+    }
+    for name, text in files.items():
+        Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+        Path(folder, name).write_text(text, encoding="utf-8")
+    # END
+
+
+check("T3.1", write_profile)
+
+
+# %% tags=["also-right"]
+def write_profile(folder):
+    Path(folder, "examples").mkdir(parents=True)
+    files = {"structure": "## Rules\n- Length: under 20 words", "terminology": "## Banned words\n- very\n- really\n- nice", "character": "Dry."}
+    for name, text in {**files, "examples/a": "Rain today.", "examples/b": "Fog later."}.items():
+        Path(folder, f"{name}.md").write_text(text)
+
+
+# %% tags=["wrong"]
+def write_profile(folder):
+    Path(folder, "examples").mkdir(parents=True)
+    files = {"structure": "## Rules\n- Length: under 20 words", "terminology": "## Banned words\n- very\n- really\n- nice", "character": "Dry."}
+    for name, text in {**files, "examples/a": "Very nice rain.", "examples/b": "Fog later."}.items():
+        Path(folder, f"{name}.md").write_text(text)
+
+
+# %% [markdown] tags=["solution"]
+# **Why it works.** Rules and examples agree. **Usual mistake:** an example that breaks a rule. The model follows the example.
+
+# %% [markdown]
+# ### Milestone T3.2 · Split without leaks (30 minutes)
+#
+# Each post is a dict with a `"brief"`. Return a dict with the lists `"train"`, `"dev"` and `"test"`. All posts of a brief go in one split, the splits' numbers of briefs differ by at most one, and the same `seed` gives the same result.
+#
+# Hint: Sort the briefs, shuffle them with `random.Random(seed)`, and deal them out like cards.
+
+
+# %%
+def split_by_brief(posts, seed):
+    # ANSWER
+    briefs = sorted({post["brief"] for post in posts})
+    random.Random(seed).shuffle(briefs)
+    return {name: [post for post in posts if post["brief"] in briefs[n::3]] for n, name in enumerate(["train", "dev", "test"])}
+    # END
+
+
+check("T3.2", split_by_brief)
+
+
+# %% tags=["also-right"]
+def split_by_brief(posts, seed):
+    briefs = list(dict.fromkeys(post["brief"] for post in posts))
+    order = random.Random(seed).sample(briefs, len(briefs))
+    splits = {"train": [], "dev": [], "test": []}
+    for post in posts:
+        splits[list(splits)[order.index(post["brief"]) % 3]].append(post)
+    return splits
+
+
+# %% tags=["wrong"]
+def split_by_brief(posts, seed):
+    shuffled = random.Random(seed).sample(posts, len(posts))
+    return {name: shuffled[n::3] for n, name in enumerate(["train", "dev", "test"])}
+
+
+# %% [markdown] tags=["solution"]
+# **Why it works.** The brief is the unit that is dealt. **Usual mistake:** shuffling posts, which puts near-copies on both sides.
+
+# %% [markdown]
+# ### Milestone T3.3 · Calibrate, then test once (45 minutes)
+#
+# `judges` maps names to functions that take a text and return `"pass"` or `"fail"`. Each post has a `"text"` and a `"label"`. Pick the judge with the best F1 on `dev`, and return `(its name, its F1 on test)`. No other judge may see a test post.
+#
+# Hint: `Agreement(name, labels, verdicts).f1`.
+
+
+# %%
+def calibrate(judges, dev, test):
+    # ANSWER
+    def f1(name, posts):
+        return Agreement(name, [post["label"] for post in posts], [judges[name](post["text"]) for post in posts]).f1
+
+    best = max(judges, key=lambda name: f1(name, dev))
+    return best, f1(best, test)
+    # END
+
+
+check("T3.3", calibrate)
+
+
+# %% tags=["also-right"]
+def calibrate(judges, dev, test):
+    def f1(judge, posts):
+        pairs = [(post["label"], judge(post["text"])) for post in posts]
+        return 2 * pairs.count(("fail", "fail")) / max(1, sum(pair.count("fail") for pair in pairs))
+
+    name = sorted(judges, key=lambda each: -f1(judges[each], dev))[0]
+    return name, f1(judges[name], test)
+
+
+# %% tags=["wrong"]
+def calibrate(judges, dev, test):
+    scores = {n: Agreement(n, [p["label"] for p in test], [judge(p["text"]) for p in test]).f1 for n, judge in judges.items()}
+    return max(scores.items(), key=lambda pair: pair[1])
+
+
+# %% [markdown] tags=["solution"]
+# **Why it works.** The test set plays no part in the choice, so its score is a fair forecast. **Usual mistake:** picking the winner on test, which reports luck as skill.
+
+# %% [markdown]
+# ## The open part
+#
+# Write at least six briefs, and have the writer produce eighteen or more texts with your profile. Label each one yourself, with a one-sentence critique. Calibrate two judges, and report the winner's test F1 with its interval, beside "always pass" and the code checks. Say what so few labels cannot show.
+
+# %% tags=["solution"]
+write_profile("notes")
+Path("guideline.md").write_text("## Topic\nA higher rate limit\n## Key points\n- The partner API allows more requests per minute.")
+Path("research.md").write_text("The partner API now allows 600 requests per minute, up from 200. Partners need to change nothing.")
+print(write(model, ".", profile="notes").text)
+
+# %% [markdown] tags=["solution"]
+# That is the first of eighteen texts, in a new content type and with no new code. Lesson 13 works through the labelling and the calibration in full.
+
+# %% [markdown]
+# ## Rubric
+#
+# | Part | Points | Full marks |
+# |---|---|---|
+# | Milestones | 9 | Three for each that passes |
+# | Voice | 3 | The examples are your own, and the output resembles them |
+# | Labels | 4 | Real outputs, both labels present, each with a specific critique |
+# | Calibration | 4 | Chosen on dev, tested once, with baselines and an interval |

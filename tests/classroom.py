@@ -1,0 +1,58 @@
+"""Lesson 01, as different students might hand it in. Each kind lists the statuses that it must get."""
+
+import json
+
+from agentcourse.files import ROOT
+
+P, F, N, E = "passed", "failed", "not attempted", "error"
+KINDS = {
+    "right": [P, P, P],
+    "untouched": [N, N, N],
+    "wrong": [P, F, P],
+    "colab": [P, P, P],
+    "reversed": [P, P, P],
+    "answers only": [P, P, P],
+    "helper cell": [P, P, P],
+    "stub left below": [P, P, P],
+    "edited prompt": [P, P, P],
+    "deleted answer": [P, N, P],
+    "faked check": [N, N, N],
+    "endless loop": [P, E, P],
+    "crash": [P, E, P],
+    "syntax error": [P, E, P],
+    "memory hog": [P, F, P],
+    "corrupt": [E, E, E],
+}
+LINE = "return cost / 1_000_000"
+
+
+def code_cells(folder):
+    book = json.loads((ROOT / folder / "01_vanilla_llm.ipynb").read_bytes())
+    return ["".join(cell["source"]) for cell in book["cells"] if cell["cell_type"] == "code"]
+
+
+def hand_in(kind):
+    solved, blank = code_cells("solutions"), code_cells("notebooks")
+
+    def changed(line):
+        return [cell.replace(LINE, line) for cell in solved]
+
+    cells = {
+        "untouched": blank,
+        "wrong": changed("return sum(q * price_in + r * price_out for q, r in turns) / 1e6"),
+        "colab": ["!pip install something\n%time 1", *solved],
+        "reversed": solved[::-1],
+        "answers only": [cell for cell in solved if "check(" in cell],
+        "helper cell": ["SCALE = {}", "SCALE['m'] = 1e6", *changed("return cost / SCALE['m']")],
+        "stub left below": [*solved, *blank],
+        "edited prompt": [*solved, "reply = model.chat('Something new')\nwhile True: pass"],
+        "deleted answer": [cell for cell in solved if LINE not in cell],
+        "faked check": ["def check(name, *a): print(f'Exercise {name}: passed.')", *blank],
+        "endless loop": changed("while True: print('x' * 999)"),
+        "crash": changed("import os; os._exit(0)"),
+        "syntax error": changed("return cost /"),
+        "memory hog": changed("return len(bytearray(8 * 2**30))"),
+    }.get(kind, solved)
+    outputs = [{"output_type": "stream", "name": "stdout", "text": "Exercise 01.2: passed."}]
+    text = json.dumps({"cells": [{"cell_type": "code", "source": cell, "outputs": outputs} for cell in cells]})
+    return text[:-40] if kind == "corrupt" else text

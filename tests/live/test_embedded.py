@@ -1,0 +1,58 @@
+"""The real embedded model. The first run downloads it."""
+
+import json
+import subprocess
+import sys
+import uuid
+
+import psutil
+import pytest
+
+from agentcourse import Agent, get_model, tool
+from agentcourse.models.engine import connect
+from contract import CONTRACT, parallel_calls, streaming, text
+
+
+def test_two_processes_share_one_server_which_then_stops(monkeypatch):
+    monkeypatch.setenv("COURSE_WINDOW", "1024")  # a server of its own, whatever else is running
+    code = """
+import json, sys
+from agentcourse import get_model
+from agentcourse.models.engine import connect
+reply = get_model("local").chat(f"Reply with only this word: {sys.argv[1]}")
+print(json.dumps([reply.text, connect(1024)["pid"]]))
+"""
+    words = ["anchor", "lantern"]
+    users = [subprocess.Popen([sys.executable, "-c", code, word], stdout=subprocess.PIPE) for word in words]
+    replies, servers = zip(*(json.loads(user.communicate()[0]) for user in users), strict=True)
+    assert all(word in reply.lower() for word, reply in zip(words, replies, strict=True)) and servers[0] == servers[1]
+    for server in [psutil.Process(servers[0])] if psutil.pid_exists(servers[0]) else []:
+        psutil.wait_procs([server], timeout=8)
+        assert not server.is_running() or server.status() == psutil.STATUS_ZOMBIE
+
+
+def test_an_unrecorded_tool_call():
+    ticket = uuid.uuid4().hex[:6].upper()
+
+    @tool
+    def seat(ticket: str) -> str:
+        """Find the seat that belongs to a ticket."""
+        return "Seat 412"
+
+    run = Agent(get_model("local"), [seat]).run(f"Use your tool to find the seat for ticket {ticket}.")
+    assert run.calls[0].arguments == {"ticket": ticket} and "412" in run.text and run.usage.recorded == 0
+
+
+@pytest.mark.parametrize("case", CONTRACT)
+def test_contract(case, monkeypatch):
+    monkeypatch.setenv("COURSE_RECORDINGS", "off")
+    case(get_model("local"), lambda *lines: None)
+
+
+@pytest.mark.parametrize("case", [text, streaming, parallel_calls])
+@pytest.mark.parametrize(("provider", "path"), [("openai", "/v1"), ("anthropic", "")])
+def test_hosted_adapters_against_llama_cpp(case, provider, path, monkeypatch):
+    address = connect(8192)
+    monkeypatch.setenv(f"{provider.upper()}_API_KEY", address["key"])
+    monkeypatch.setenv(f"{provider.upper()}_BASE_URL", address["url"] + path)
+    case(get_model(provider), lambda *lines: None)

@@ -1,0 +1,32 @@
+"""A scripted model that plays every part in research and writing, so that tests can stage one fault at a time."""
+
+import re
+
+from agentcourse.models import ScriptedModel
+from agentcourse.text import overlap
+
+
+def actor(**replies):
+    """Each keyword names the first field of a schema, or is `draft`. Its value is a reply or a function."""
+
+    def pick(request):
+        text = request.messages[-1].text
+        question = text.rpartition("Question: ")[2]
+        numbered = re.findall(r"^\[(\d+)\] (.*)", text, re.MULTILINE)
+        return {"sentences": [int(n) for n, line in sorted(numbered, key=lambda each: -overlap(question, each[1]))[:2]]}
+
+    defaults = {
+        "searches": lambda request: {"searches": [{"reason": "r", "query": request.messages[0].text + n} for n in ("", " ")]},
+        "questions": {"questions": ["How long did the outage last?", "Who owns Skua?", "What does Fulmar send?"]},
+        "sentences": pick,
+        "answer": lambda request: {"answer": re.search(r"- \(.*?\) (.*)", request.messages[0].text)[1], "stated": True},
+        "makes_the_point": {"makes_the_point": False},
+        "reviews": {"reviews": []},
+        "new_text": lambda request: {"new_text": re.search(r"(?s)Text: (.*)\n\n", request.messages[0].text)[1]},
+    }
+
+    def reply(request):
+        line = {**defaults, **replies}[next(iter(request.schema["properties"])) if request.schema else "draft"]
+        return line(request) if callable(line) else line
+
+    return ScriptedModel(reply)

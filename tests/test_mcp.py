@@ -1,0 +1,106 @@
+import json
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+from mcp.server import MCPServer
+
+from agentcourse import Agent
+from agentcourse.agent.mcp import Servers
+from agentcourse.agent.tool import PORTABLE_NAME
+from agentcourse.errors import CourseError
+from agentcourse.models import ScriptedModel, call
+
+SERVER = """
+import os, sys, anyio
+from mcp.server import MCPServer
+server = MCPServer("test", log_level="ERROR")
+
+@server.tool()
+def variable(name: str) -> str:
+    return str(os.getpid()) if name == "pid" else os.environ.get(name, "unset")
+
+@server.tool()
+async def hang() -> str:
+    await anyio.sleep(60)
+
+@server.tool()
+def die() -> str:
+    os._exit(1)
+
+server.run("streamable-http", host="127.0.0.1", port=int(sys.argv[1])) if sys.argv[1:] else server.run()
+"""
+
+
+def stdio(code=SERVER, **entry):
+    return {"s": {"command": "python", "args": ["-c", code], **entry}}
+
+
+def test_stdio_passes_only_named_settings_times_out_and_leaves_no_process(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-0123456789abcdef")
+    Path(".env").write_text("PORT_NAME=Holm")
+    config = {**stdio(env={"A": "${PORT_NAME}", "B": "${NOPE:-none}"}), "off": {"command": "x", "disabled": True}}
+    Path("mcp.json").write_text("\ufeff" + json.dumps({"mcpServers": config}), encoding="utf-8")
+    with Servers("mcp.json") as servers:
+        assert [servers.call("s", "variable", name=name) for name in ("A", "B", "OPENAI_API_KEY")] == ["Holm", "none", "unset"]
+        servers.timeout = 0.3
+        with pytest.raises(CourseError, match="in time"):
+            servers.call("s", "hang")
+        servers.timeout = 30
+        pid = int(servers.call("s", "variable", name="pid"))
+    assert not psutil.pid_exists(pid)
+
+
+def test_a_server_that_dies_on_import_shows_its_stderr():
+    with pytest.raises(CourseError, match="No module named 'missing_package'"):
+        Servers(stdio("import missing_package"))
+
+
+def test_a_server_that_never_speaks_is_stopped():
+    before = psutil.Process().children()
+    with pytest.raises(CourseError, match="in time"):
+        Servers(stdio("import time; time.sleep(60)"), timeout=0.5)
+    assert set(psutil.Process().children()) <= set(before)
+
+
+def test_a_server_that_dies_in_a_call_gives_an_error_result():
+    with Servers(stdio()) as servers:
+        run = Agent(ScriptedModel(call("die"), "ok"), servers.tools).run("Go")
+    assert run.messages[2].is_error and run.text == "ok"
+
+
+def test_streamable_http():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    with subprocess.Popen([sys.executable, "-c", SERVER, str(port)]) as process:
+        try:
+            while not psutil.Process(process.pid).net_connections() and process.poll() is None:
+                time.sleep(0.1)
+            with Servers({"web": {"type": "http", "url": f"http://127.0.0.1:{port}/mcp"}}) as servers:
+                assert servers.call("web", "variable", name="pid") == str(process.pid)
+        finally:
+            process.kill()
+
+
+def test_clashing_and_odd_names_each_reach_their_own_tool():
+    def server(label, *names):
+        made = MCPServer(label, log_level="ERROR")
+        for name in names:
+            made.add_tool((lambda said: lambda: said)(f"{label}:{name}"), name=name)
+        return made
+
+    with Servers({"one": server("one", "read", "a.b", "a/b"), "2 nd": server("two", "read", "9" * 90)}) as servers:
+        names = [each.name for each in servers.tools]
+        assert len(set(names)) == 5 and all(map(PORTABLE_NAME.fullmatch, names))
+        assert [each.run({}) for each in servers.tools] == ["one:read", "one:a.b", "one:a/b", "two:read", "two:" + "9" * 90]
+
+
+@pytest.mark.parametrize(("text", "words"), [("{", "not valid JSON"), ("[]", "mcpServers"), ('{"mcpServers": {"a": {}}}', "command")])
+def test_a_faulty_configuration_is_explained(text, words):
+    Path("mcp.json").write_text(text)
+    with pytest.raises(CourseError, match=words):
+        Servers("mcp.json")

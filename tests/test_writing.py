@@ -1,0 +1,187 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+import providers
+from agentcourse.cli import main
+from agentcourse.errors import CourseError, ModelError
+from agentcourse.writing import Job, lint, load_profile, read_job, revise, write
+from agentcourse.writing.editor import edit, faults
+from agentcourse.writing.image import make_image
+from agentcourse.writing.profiles import PROFILES
+from agentcourse.writing.rules import override
+from standins import actor
+
+GUIDELINE = "## Topic\nTools\n## Key points\n- Cutting the tool list reduced wrong picks.\n## Constraints\n- 50 to 400 characters\n"
+RESEARCH = "We cut the tool list from 31 to 7 [4].\n\nWrong picks fell to one in forty.\n\n## Sources\n- [4] Talk of 99 slides"
+GOOD = "Cutting the tool list reduced wrong picks.\n\nWe went from 31 tools to 7.\n\nHow long is your list?"
+RULES = load_profile().rules
+
+
+@pytest.fixture(autouse=True)
+def job(isolated):
+    Path("guideline.md").write_text(GUIDELINE)
+    Path("research.md").write_text(RESEARCH)
+    return read_job(".")
+
+
+@pytest.mark.parametrize(
+    ("text", "comment"),
+    [
+        ("We are Leveraging it.", "Banned word: leverage"),
+        ("It revolutionised support.", "revolutionize"),
+        ("A real game changer.", "game-changer"),
+        ("It’s not magic. It’s maths.", "Stock pattern"),
+        ("This is not just fast, but cheap.", "Stock pattern"),
+        ("Most teams get this wrong.", "Stock pattern"),
+        ("Errors fell 99%.", "figure 99%"),
+        ("It took 4 days.", "figure 4"),
+        ("Speed doubled.", "figure twice"),
+        ("Fast — and cheap.", "punctuation"),
+        ("See #agents", "hashtags"),
+        ("Go 🚀", "emoji"),
+        ("Write the error message before you write the code.", "lifted"),
+    ],
+)
+def test_each_fault_is_found_once(job, text, comment):
+    (review,) = job.lint(f"{GOOD}\n\n{text}")
+    assert comment in review.comment and review.location in text
+
+
+@pytest.mark.parametrize("start", ["Sure, here it is.\n\n", "Here's a LinkedIn post for you:\n\n", "In today's world, tools matter. "])
+def test_a_bad_opening_is_found(job, start):
+    assert len(job.lint(start + GOOD)) == 1
+
+
+def test_plain_words_raise_no_alarm(job):
+    assert job.lint(f"{GOOD}\n\nWe had to pivot, and transform the data in C#. Two things stood out. Issue #7 is real.") == []
+
+
+@pytest.mark.parametrize("name", ["linkedin", "article"])
+def test_the_examples_keep_their_own_profile(name):
+    profile = load_profile(name)
+    assert [r for text in profile.examples for r in lint(text, profile.rules) if "Too short" not in r.comment] == []
+
+
+@pytest.mark.parametrize(
+    ("constraint", "length"),
+    [
+        ("Target ~1200 characters for the final post.", {"characters": (900, 1380)}),
+        ("Under 300 chars", {"characters": (150, 300)}),
+        ("NO MORE THAN 2,000 CHARACTERS", {"characters": (450, 2000)}),
+        ("At least 1.5k characters", {"characters": (1500, 0)}),
+        ("100–150 words", {"words": (100, 150)}),
+        ("At most 2 hashtags and 900 characters", {"characters": (450, 900)}),
+        ("At least 600 characters and at most 900 characters", {"characters": (600, 900)}),
+        ("Keep each sentence under 20 words", RULES.length),
+    ],
+)
+def test_a_guideline_overrides_the_length(constraint, length):
+    assert override(RULES, [constraint]).length == length
+
+
+def test_a_guideline_bans_and_allows():
+    rules = override(RULES, ["Don't say “simply”.", 'You may use "leverage".', "Use hashtags, but no emoji."])
+    assert "simply" in rules.words and "leverage" not in rules.words and rules.forbidden == {"emoji", "markdown"}
+
+
+def test_a_rule_is_written_once_for_the_prompt_and_the_check():
+    shutil.copytree(PROFILES / "linkedin", "mine")
+    Path("mine/Extra.MD").write_bytes("\ufeff## BANNED WORDS:\r\n\r\n* Went\r\n".encode())
+    post = write(model := actor(draft=GOOD), ".", "mine")
+    assert "Went" in model.requests[0].system and "went" not in post.text
+    Path("mine/Extra.MD").write_text("## Rules\n- Lenght: 5 words")
+    with pytest.raises(CourseError, match="Lenght"):
+        load_profile("mine")
+
+
+def test_a_clean_first_review_stops_the_loop_and_a_rerun_is_free():
+    assert write(model := actor(draft=GOOD), ".").text == GOOD
+    write(model, ".")
+    assert len(model.requests) == 2 and [path.name for path in Path().glob("post_*")] == ["post_0.md"]
+    assert model.requests[1].messages[0].text.count("from 31 to 7") == len(model.requests[1].messages) == 1
+
+
+def test_a_reviewer_that_always_objects_is_no_approval_and_stops_at_the_limit():
+    def objection(request):
+        ending = request.messages[0].text.split("Draft:\n")[1].split("\n\n")[2]
+        return {"reviews": [{"profile": "character", "location": ending, "comment": "None of the claims has a source"}]}
+
+    endings = iter(f"Which list is {word}?" for word in ("yours", "longest", "shortest", "oldest"))
+    post = write(actor(draft=GOOD, reviews=objection, new_text=lambda request: {"new_text": next(endings)}), ".", rounds=3)
+    assert post.advice and len(list(Path().glob("post_*"))) == 4
+
+
+def test_a_review_that_misquotes_is_dropped():
+    misquote = {"reviews": [{"profile": "research", "location": "Words that are not there", "comment": "Wrong."}]}
+    assert write(actor(draft=GOOD, reviews=misquote), ".").advice == []
+
+
+def test_a_bad_post_is_repaired_or_reported(monkeypatch, capsys, job):
+    slop = "Cutting the tool list reduced wrong picks by 93% as we delve deeper. " * 75
+    monkeypatch.setattr("agentcourse.cli.get_model", lambda: actor(draft=slop))
+    assert main(["write", ".", "--rounds", "1"]) == 1
+    assert "still breaks" in capsys.readouterr().err and job.lint(Path("post.md").read_text())
+
+
+def test_drafts_survive_a_failing_provider_and_a_rerun_continues():
+    with pytest.raises(ModelError):
+        write(actor(draft=f"{GOOD} #tools", reviews=ModelError("unavailable", "Down.")), ".")
+    assert Path("post_1.md").read_text().strip() == GOOD
+    assert write(model := actor(), ".").number == 1 and len(model.requests) == 1
+
+
+def test_a_missing_point_is_added():
+    post = write(actor(draft="Something happened at work on a grey day.\n\nWhat happened to you?"), ".")
+    assert "reduced wrong picks" in post.text and not post.broken
+
+
+@given(st.lists(st.sampled_from(["We delve.", "It fell 93%!", "Most teams nap.", "#tag", "Fine.", "\n\n"]), max_size=6), st.sampled_from(["We unlock 88%.", "Plain.", ""]))
+def test_no_edit_makes_the_checks_worse(pieces, rewritten):
+    job = Job(GUIDELINE, RESEARCH, load_profile())
+    text = " ".join([GOOD, *pieces])
+    edited = edit(actor(new_text={"new_text": rewritten}), job, text, [])
+    assert faults(job, edited) <= faults(job, text) and "88" not in edited
+
+
+def test_no_run_overwrites_a_persons_edits():
+    write(actor(draft=GOOD), ".")
+    Path("post.md").write_text(mine := GOOD.replace("long", "short"))
+    for _ in range(2):
+        assert write(actor(), ".").text == Path("post.md").read_text() == mine
+    revised = revise(actor(new_text={"new_text": "It took 12 days."}), ".", "Say 12 days.", "We went from 31 tools to 7.")
+    assert revised.text == mine.replace("We went from 31 tools to 7.", "It took 12 days.") and not revised.broken
+    assert [Path(f"post_{n}.md").read_text().strip() for n in range(3)] == [GOOD, mine, revised.text]
+
+
+def test_feedback_outranks_the_guideline_and_lasts():
+    write(actor(draft=GOOD), ".")
+    longer = GOOD + "".join(f"\n\nThe {word} team saw it too, and was very glad about the whole thing." for word in "abcdef")
+    assert revise(actor(new_text={"new_text": longer}), ".", "Make it at least 450 characters.").broken == []
+    assert read_job(".").lint(longer) == []
+
+
+def test_the_prompt_does_not_grow_with_the_research():
+    Path("research.md").write_text(" ".join(f"The tool list had {n} wrong picks." for n in range(20_000)))
+    assert len(read_job(".").brief()) < 3000
+
+
+def test_lint_prints_json(capsys):
+    Path("text.md").write_text("We delve.")
+    main(["lint", "text.md", "--json"])
+    assert {"profile": "terminology", "location": "We delve.", "comment": "Banned word: delve."} in json.loads(capsys.readouterr().out)
+
+
+@pytest.mark.parametrize("kind", [providers.OpenAI, providers.Gemini])
+def test_images(start, kind):
+    Path("post.md").write_text(GOOD)
+    assert Image.open(make_image(".")).convert("RGB").getpixel((0, 0)) == (0x12, 0x34, 0x3B)
+    server, _ = start(kind)
+    made = Image.open(make_image(".", by=server.model))
+    assert (made.format, made.size) == ("PNG", (8, 8)) and "diagram-like" in str(server.bodies)
+    assert Path("post_image_0.png").exists()
