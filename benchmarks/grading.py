@@ -22,5 +22,7 @@ with tempfile.TemporaryDirectory() as folder:
     start = time.perf_counter()
     submissions, marks = grade(Path(folder))
     write_review(submissions, marks, Path(sys.argv[2] if sys.argv[2:] else folder))
-    right = sum([mark.status for mark in marks if mark.student == student] == KINDS[kind] for student, kind in kinds.items())
+    right = sum(
+        [mark.status for mark in marks if mark.student == student] == KINDS[kind] for student, kind in kinds.items()
+    )
     print(f"{right} of {len(kinds)} submissions got the right statuses, in {time.perf_counter() - start:.0f} s")

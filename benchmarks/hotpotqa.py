@@ -19,7 +19,10 @@ parser.add_argument("folder", type=Path)
 parser.add_argument("--seed", type=int, default=2027)
 parser.add_argument("--count", type=int, default=15)
 args = parser.parse_args()
-corpus, questions = ([json.loads(line) for line in (args.folder / f"{name}.jsonl").open(encoding="utf-8")] for name in ("corpus", "questions"))
+corpus, questions = (
+    [json.loads(line) for line in (args.folder / f"{name}.jsonl").open(encoding="utf-8")]
+    for name in ("corpus", "questions")
+)
 library = Library()
 library.add(Document(str(each["id"]), each["title"], each["text"]) for each in corpus)
 model, rows = get_model(), []
@@ -30,7 +33,12 @@ for each in random.Random(args.seed).sample(questions, args.count):
     one_query = {passage.source for passage in library.search(each["question"], len(answer.read))}
     wanted = keywords(each["answer"]) or [each["answer"]]
     right = all(word in answer.text.lower() for word in wanted)
-    row = {"gold": len(gold), "read": len(gold & set(answer.read)), "one query": len(gold & one_query), "passages": len(answer.read)}
+    row = {
+        "gold": len(gold),
+        "read": len(gold & set(answer.read)),
+        "one query": len(gold & one_query),
+        "passages": len(answer.read),
+    }
     rows.append(row | {"right": right, "declined": not answer.text, "tokens": used.usage.tokens})
     print(json.dumps({**rows[-1], "expected": each["answer"], "answer": answer.text}), flush=True)
 print("Totals:", {key: sum(row[key] for row in rows) for key in rows[0]})

@@ -27,7 +27,10 @@ def add(a: int, b: int) -> int:
 '''
 OURS = "from agentcourse.models.compatible import Compatible\nmodel = Compatible('m', URL)\n"
 HARNESSES = {
-    "Agent": ("from agentcourse import Agent", OURS + "run = lambda: Agent(model, [add], max_steps=999, max_tokens=10**9).run('Go')"),
+    "Agent": (
+        "from agentcourse import Agent",
+        OURS + "run = lambda: Agent(model, [add], max_steps=999, max_tokens=10**9).run('Go')",
+    ),
     "deep_agent (checkpoints)": (
         "from agentcourse import deep_agent",
         OURS + "model.window = 10**6\nrun = lambda: deep_agent(model, 'w', [add], max_steps=999).run('Go')",
@@ -49,7 +52,8 @@ run = lambda: agent.invoke({'messages': 'Go'}, {'recursion_limit': 9999})""",
     "smolagents": (
         "import smolagents",
         """model = smolagents.OpenAIModel('m', api_base=URL, api_key='x')
-run = lambda: smolagents.ToolCallingAgent([smolagents.tool(add)], model, max_steps=999, verbosity_level=-1).run('Go')""",
+tools = [smolagents.tool(add)]
+run = lambda: smolagents.ToolCallingAgent(tools, model, max_steps=999, verbosity_level=-1).run('Go')""",
     ),
 }
 TIMER = "\nrun()\nfor _ in range(REPEATS):\n    start = time.perf_counter(); run(); print(time.perf_counter() - start)"
@@ -79,7 +83,9 @@ class Instant(BaseHTTPRequestHandler):
             message["tool_calls"] = [{"id": f"c{state['calls']}", "type": "function", "function": function}]
         choice = {"index": 0, "message": message, "finish_reason": "tool_calls" if function else "stop"}
         usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
-        data = json.dumps({"id": f"r{state['calls']}", "object": "chat.completion", "model": "m", "choices": [choice], "usage": usage})
+        data = json.dumps(
+            {"id": f"r{state['calls']}", "object": "chat.completion", "model": "m", "choices": [choice], "usage": usage}
+        )
         self.send_response(200)
         self.send_header("content-type", "application/json")
         self.send_header("content-length", str(len(data)))
@@ -91,7 +97,9 @@ def seconds(python, code, *arguments):
     with tempfile.TemporaryDirectory() as folder:
         with open(path := os.path.join(folder, "loop.py"), "w") as file:
             file.write(code)
-        output = subprocess.run([python, path, *arguments], cwd=folder, stdout=subprocess.PIPE, text=True, check=True).stdout
+        output = subprocess.run(
+            [python, path, *arguments], cwd=folder, stdout=subprocess.PIPE, text=True, check=True
+        ).stdout
     return statistics.median(map(float, output.split()))
 
 

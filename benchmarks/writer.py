@@ -44,4 +44,7 @@ for brief in args.briefs:
     versions = load_versions(folder)
     row = {"brief": brief.name, "first draft breaks": len(versions[0].broken), "post breaks": len(post.broken)}
     row |= {"versions": len(versions), "calls": used.usage.calls, "tokens": used.usage.tokens}
-    print(json.dumps({**row, "prompt characters": model.characters, "seconds": round(time.perf_counter() - start)}), flush=True)
+    print(
+        json.dumps({**row, "prompt characters": model.characters, "seconds": round(time.perf_counter() - start)}),
+        flush=True,
+    )

@@ -17,7 +17,10 @@ settings.load_profile("quick")
 def isolated(tmp_path, monkeypatch):
     """No test sees the developer's keys or .env, waits for a retry, or downloads a model."""
     for name in os.environ:
-        if name.startswith(("COURSE_", "OPENAI_", "ANTHROPIC_", "GEMINI_", "GOOGLE_", "OTEL_")) and name != "COURSE_CACHE":
+        if (
+            name.startswith(("COURSE_", "OPENAI_", "ANTHROPIC_", "GEMINI_", "GOOGLE_", "OTEL_"))
+            and name != "COURSE_CACHE"
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("COURSE_MODEL", "replay")
     monkeypatch.chdir(tmp_path)

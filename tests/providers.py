@@ -43,7 +43,11 @@ def signature(*values):
 
 def nodes(schema):
     yield schema
-    for child in [*schema.get("properties", {}).values(), *schema.get("anyOf", []), *filter(None, [schema.get("items")])]:
+    for child in [
+        *schema.get("properties", {}).values(),
+        *schema.get("anyOf", []),
+        *filter(None, [schema.get("items")]),
+    ]:
         yield from nodes(child)
 
 
@@ -95,7 +99,10 @@ class Provider:
                     provider.rejected += [fail.message] * (status == 400)
                 if isinstance(reply, list):
                     kind = "text/event-stream"
-                    data = "".join(f"event: {e.get('type') or e.get('event_type', 'message')}\ndata: {json.dumps(e)}\n\n" for e in reply)
+                    data = "".join(
+                        f"event: {e.get('type') or e.get('event_type', 'message')}\ndata: {json.dumps(e)}\n\n"
+                        for e in reply
+                    )
                 else:
                     data = json.dumps(reply)
                 self.send_response(status)
@@ -142,7 +149,17 @@ class Provider:
 
 class OpenAI(Provider):
     model, path = "openai", "/v1/responses"
-    fields = {"model", "input", "instructions", "tools", "text", "max_output_tokens", "store", "stream", "max_tool_calls"}
+    fields = {
+        "model",
+        "input",
+        "instructions",
+        "tools",
+        "text",
+        "max_output_tokens",
+        "store",
+        "stream",
+        "max_tool_calls",
+    }
 
     def settings(self):
         return {"OPENAI_API_KEY": KEY, "OPENAI_BASE_URL": f"{self.url}/v1"}
@@ -152,9 +169,15 @@ class OpenAI(Provider):
         for item, following in zip(items, [*items[1:], {}], strict=True):
             rule(item.get("status", "") is not None, "Unknown parameter: status")
             if item["type"] == "reasoning":
-                rule(self.issued.get(item["encrypted_content"]) == following.get("id", 0), "reasoning lacks its following item")
+                rule(
+                    self.issued.get(item["encrypted_content"]) == following.get("id", 0),
+                    "reasoning lacks its following item",
+                )
         calls = [item["call_id"] for item in items if item["type"] == "function_call"]
-        rule(calls == [item["call_id"] for item in items if item["type"] == "function_call_output"], "No tool output found")
+        rule(
+            calls == [item["call_id"] for item in items if item["type"] == "function_call_output"],
+            "No tool output found",
+        )
         schema = body.get("text", {}).get("format", {}).get("schema")
         for node in nodes(schema or {}):
             if node.get("type") == "object":
@@ -171,7 +194,10 @@ class OpenAI(Provider):
         if say.finish == "refused":
             part = {"type": "refusal", "refusal": "No."}
         items = [{"type": "message", "role": "assistant", "phase": "final_answer", "content": [part]}] * (not say.calls)
-        items += [{"type": "function_call", "call_id": uuid.uuid4().hex, "name": n, "arguments": json.dumps(a)} for n, a in say.calls]
+        items += [
+            {"type": "function_call", "call_id": uuid.uuid4().hex, "name": n, "arguments": json.dumps(a)}
+            for n, a in say.calls
+        ]
         items = [{**item, "id": uuid.uuid4().hex, "status": "completed"} for item in items]
         self.issued[secret := uuid.uuid4().hex] = items[0]["id"]
         cut = say.finish == "truncated"
@@ -179,7 +205,11 @@ class OpenAI(Provider):
             "status": "incomplete" if cut else "completed",
             "incomplete_details": {"reason": "max_output_tokens"} if cut else None,
             "output": [{"type": "reasoning", "id": "rs", "summary": [], "encrypted_content": secret}, *items],
-            "usage": {"input_tokens": PROMPT, "output_tokens": VISIBLE + THOUGHT, "input_tokens_details": {"cached_tokens": CACHED}},
+            "usage": {
+                "input_tokens": PROMPT,
+                "output_tokens": VISIBLE + THOUGHT,
+                "input_tokens_details": {"cached_tokens": CACHED},
+            },
         }
 
     def events(self, reply):
@@ -204,7 +234,9 @@ class Anthropic(Provider):
         rule("max_tokens" in body, "max_tokens is required")
         rule(turns[0]["role"] == turns[-1]["role"] == "user", "This model does not support prefill")
         for index, turn in enumerate(turns):
-            blocks = turn["content"] if isinstance(turn["content"], list) else [{"type": "text", "text": turn["content"]}]
+            blocks = (
+                turn["content"] if isinstance(turn["content"], list) else [{"type": "text", "text": turn["content"]}]
+            )
             rule(blocks and all(block.get("text", "x").strip() for block in blocks), "text blocks must be non-empty")
             results = [block["tool_use_id"] for block in blocks[: len(asked)] if block["type"] == "tool_result"]
             rule(results == asked, "tool_use ids were found without tool_result blocks immediately after")
@@ -219,7 +251,11 @@ class Anthropic(Provider):
             rule(not node.keys() & {"minimum", "maximum", "minLength", "maxLength", "maxItems"}, "unsupported bounds")
             rule(node.get("minItems", 0) <= 1, "minItems above 1 is not supported")
             rule(node.get("type") != "object" or node.get("additionalProperties") is False, "objects must be closed")
-        return {each["name"]: each["input_schema"] for each in body.get("tools", []) if "type" not in each}, schema, results
+        return (
+            {each["name"]: each["input_schema"] for each in body.get("tools", []) if "type" not in each},
+            schema,
+            results,
+        )
 
     def sign(self, body, turns):
         return signature(body.get("system"), body.get("tools"), turns)
@@ -231,9 +267,19 @@ class Anthropic(Provider):
             text["citations"] = [{"type": "web_search_result_location", **cited}]
         blocks = [{"type": "thinking", "thinking": "", "signature": self.sign(body, body["messages"])}, text]
         blocks += [{"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": n, "input": a} for n, a in say.calls]
-        stop = {"truncated": "max_tokens", "refused": "refusal"}.get(say.finish, "tool_use" if say.calls else "end_turn")
+        stop = {"truncated": "max_tokens", "refused": "refusal"}.get(
+            say.finish, "tool_use" if say.calls else "end_turn"
+        )
         usage = {"input_tokens": PROMPT - CACHED, "cache_read_input_tokens": CACHED, "output_tokens": VISIBLE + THOUGHT}
-        return {"id": "m", "type": "message", "role": "assistant", "model": body["model"], "content": blocks, "stop_reason": stop, "usage": usage}
+        return {
+            "id": "m",
+            "type": "message",
+            "role": "assistant",
+            "model": body["model"],
+            "content": blocks,
+            "stop_reason": stop,
+            "usage": usage,
+        }
 
     def events(self, reply):
         events = [{"type": "message_start", "message": {**reply, "content": [], "stop_reason": None}}]
@@ -243,9 +289,16 @@ class Anthropic(Provider):
                 "text": ("text", "text_delta", "text"),
                 "tool_use": ("input", "input_json_delta", "partial_json"),
             }[block["type"]]
-            pieces = [block[key]] if key == "signature" else halves(block[key] if key == "text" else json.dumps(block[key]))
-            events.append({"type": "content_block_start", "index": index, "content_block": {**block, key: type(block[key])()}})
-            events += [{"type": "content_block_delta", "index": index, "delta": {"type": kind, name: piece}} for piece in pieces]
+            pieces = (
+                [block[key]] if key == "signature" else halves(block[key] if key == "text" else json.dumps(block[key]))
+            )
+            events.append(
+                {"type": "content_block_start", "index": index, "content_block": {**block, key: type(block[key])()}}
+            )
+            events += [
+                {"type": "content_block_delta", "index": index, "delta": {"type": kind, name: piece}}
+                for piece in pieces
+            ]
             events.append({"type": "content_block_stop", "index": index})
         ending = {"type": "message_delta", "delta": {"stop_reason": reply["stop_reason"]}, "usage": reply["usage"]}
         return [*events, ending, {"type": "message_stop"}]
@@ -253,7 +306,16 @@ class Anthropic(Provider):
 
 class Gemini(Provider):
     model, path = "gemini", "/interactions"
-    fields = {"model", "input", "system_instruction", "tools", "response_format", "generation_config", "store", "stream"}
+    fields = {
+        "model",
+        "input",
+        "system_instruction",
+        "tools",
+        "response_format",
+        "generation_config",
+        "store",
+        "stream",
+    }
 
     def settings(self):
         return {"GEMINI_API_KEY": KEY, "GOOGLE_GEMINI_BASE_URL": self.url}
@@ -285,12 +347,17 @@ class Gemini(Provider):
         if say.cites:
             marks = {"start_index": 0, "end_index": len(say.text.encode())}
             part["annotations"] = [{"type": "url_citation", "url": say.cites, "title": "A page", **marks}]
-        status = {"truncated": "incomplete", "refused": "failed"}.get(say.finish, "requires_action" if calls else "completed")
+        status = {"truncated": "incomplete", "refused": "failed"}.get(
+            say.finish, "requires_action" if calls else "completed"
+        )
         tokens = {"input": PROMPT, "cached": CACHED, "output": VISIBLE, "thought": THOUGHT}
         return {
             "id": "i",
             "status": status,
-            "steps": [{"type": "thought", "signature": secret}, *(calls or [{"type": "model_output", "content": [part]}])],
+            "steps": [
+                {"type": "thought", "signature": secret},
+                *(calls or [{"type": "model_output", "content": [part]}]),
+            ],
             "usage": {f"total_{kind}_tokens": count for kind, count in tokens.items()},
             **({"errors": [{"code": "safety", "message": "Blocked."}]} if status == "failed" else {}),
         }
@@ -302,9 +369,14 @@ class Gemini(Provider):
                 start, deltas = {"type": "thought"}, [{"type": "thought_signature", "signature": step["signature"]}]
             elif step["type"] == "function_call":
                 start = {**step, "arguments": {}}
-                deltas = [{"type": "arguments_delta", "arguments": piece} for piece in halves(json.dumps(step["arguments"]))]
+                deltas = [
+                    {"type": "arguments_delta", "arguments": piece} for piece in halves(json.dumps(step["arguments"]))
+                ]
             else:
-                start, deltas = {"type": "model_output"}, [{"type": "text", "text": t} for t in halves(step["content"][0]["text"])]
+                start, deltas = (
+                    {"type": "model_output"},
+                    [{"type": "text", "text": t} for t in halves(step["content"][0]["text"])],
+                )
             events.append({"event_type": "step.start", "index": index, "step": start})
             events += [{"event_type": "step.delta", "index": index, "delta": delta} for delta in deltas]
             events.append({"event_type": "step.stop", "index": index})
@@ -318,7 +390,16 @@ class Gemini(Provider):
 
 class Compatible(Provider):
     model, path = "compatible:some-model", "/v1/chat/completions"
-    fields = {"model", "messages", "tools", "parallel_tool_calls", "response_format", "max_tokens", "stream", "stream_options"}
+    fields = {
+        "model",
+        "messages",
+        "tools",
+        "parallel_tool_calls",
+        "response_format",
+        "max_tokens",
+        "stream",
+        "stream_options",
+    }
 
     def settings(self):
         return {"COURSE_API_KEY": KEY, "COURSE_BASE_URL": f"{self.url}/v1"}
@@ -328,23 +409,43 @@ class Compatible(Provider):
         results = [message["tool_call_id"] for message in body["messages"] if message["role"] == "tool"]
         rule([call["id"] for call in calls] == results, "tool_calls must be followed by tool messages")
         tools = {each["function"]["name"]: each["function"]["parameters"] for each in body.get("tools", [])}
-        return tools, body.get("response_format", {}).get("json_schema", {}).get("schema"), body["messages"][-1]["role"] == "tool"
+        return (
+            tools,
+            body.get("response_format", {}).get("json_schema", {}).get("schema"),
+            body["messages"][-1]["role"] == "tool",
+        )
 
     def reply(self, body, say):
-        calls = [{"id": "call_0", "type": "function", "function": {"name": n, "arguments": json.dumps(a)}} for n, a in say.calls]
+        calls = [
+            {"id": "call_0", "type": "function", "function": {"name": n, "arguments": json.dumps(a)}}
+            for n, a in say.calls
+        ]
         finish = {"truncated": "length", "refused": "content_filter"}.get(say.finish, "tool_calls" if calls else "stop")
-        usage = {"prompt_tokens": PROMPT, "completion_tokens": VISIBLE + THOUGHT, "prompt_tokens_details": {"cached_tokens": CACHED}}
-        return {"choices": [{"message": {"content": say.text, "tool_calls": calls}, "finish_reason": finish}], "usage": usage}
+        usage = {
+            "prompt_tokens": PROMPT,
+            "completion_tokens": VISIBLE + THOUGHT,
+            "prompt_tokens_details": {"cached_tokens": CACHED},
+        }
+        return {
+            "choices": [{"message": {"content": say.text, "tool_calls": calls}, "finish_reason": finish}],
+            "usage": usage,
+        }
 
     def events(self, reply):
         choice = reply["choices"][0]
         deltas = [{"content": piece} for piece in halves(choice["message"]["content"])]
         for index, call in enumerate(choice["message"]["tool_calls"]):
             first, rest = halves(call["function"]["arguments"])
-            deltas.append({"tool_calls": [{**call, "index": index, "function": {**call["function"], "arguments": first}}]})
+            deltas.append(
+                {"tool_calls": [{**call, "index": index, "function": {**call["function"], "arguments": first}}]}
+            )
             deltas.append({"tool_calls": [{"index": index, "function": {"arguments": rest}}]})
         ending = {"choices": [{"delta": {}, "finish_reason": choice["finish_reason"]}]}
-        return [*({"choices": [{"delta": delta}]} for delta in deltas), ending, {"choices": [], "usage": reply["usage"]}]
+        return [
+            *({"choices": [{"delta": delta}]} for delta in deltas),
+            ending,
+            {"choices": [], "usage": reply["usage"]},
+        ]
 
 
 ALL = [OpenAI, Anthropic, Gemini, Compatible]

@@ -16,7 +16,9 @@ def actor(**replies):
         return {"sentences": [int(n) for n, line in sorted(numbered, key=lambda each: -overlap(question, each[1]))[:2]]}
 
     defaults = {
-        "searches": lambda request: {"searches": [{"reason": "r", "query": request.messages[0].text + n} for n in ("", " ")]},
+        "searches": lambda request: {
+            "searches": [{"reason": "r", "query": request.messages[0].text + n} for n in ("", " ")]
+        },
         "questions": {"questions": ["How long did the outage last?", "Who owns Skua?", "What does Fulmar send?"]},
         "sentences": pick,
         "answer": lambda request: {"answer": re.search(r"- \(.*?\) (.*)", request.messages[0].text)[1], "stated": True},

@@ -67,7 +67,9 @@ def test_the_strict_servers_do_reject(start):
     reply = model.chat("Hi")
     model.signed_blocks = lambda message, prefix="": message.signed.blocks if message.signed else []
     with pytest.raises(ModelError, match="Invalid signature"):
-        model.chat([replace(reply, role="user", text="Edited", signed=None), reply, replace(reply, role="user", signed=None)])
+        model.chat(
+            [replace(reply, role="user", text="Edited", signed=None), reply, replace(reply, role="user", signed=None)]
+        )
 
 
 @pytest.mark.parametrize(("first", "second"), list(itertools.permutations(providers.ALL, 2)))
@@ -133,7 +135,9 @@ def test_a_passing_failure_is_retried_a_bounded_number_of_times(served):
     assert len(server.bodies) == 6
 
 
-@pytest.mark.parametrize("failure", [Fail(429, headers={"retry-after": "7"}), Fail(429, details=[{"retryDelay": "7s"}])])
+@pytest.mark.parametrize(
+    "failure", [Fail(429, headers={"retry-after": "7"}), Fail(429, details=[{"retryDelay": "7s"}])]
+)
 def test_the_wait_that_a_provider_asks_for_is_kept(served, failure, monkeypatch):
     waits = []
     monkeypatch.setattr(time, "sleep", waits.append)
@@ -204,4 +208,7 @@ def test_the_embedded_model_is_stopped_when_it_repeats_a_call(start):
     server, model = start(providers.Compatible)
     model.stops_at_repeat = True
     server.script = [Say(calls=BOTH.calls * 40, finish="truncated")]
-    assert [call.arguments["harbour"] for call in model.chat("Hi", tools=[wind], on_text=len).tool_calls] == ["Skerry", "Holm"]
+    assert [call.arguments["harbour"] for call in model.chat("Hi", tools=[wind], on_text=len).tool_calls] == [
+        "Skerry",
+        "Holm",
+    ]

@@ -7,7 +7,18 @@ from typing import Literal
 import pytest
 
 from agentcourse import Agent, deep_agent, tool
-from agentcourse.agent import Approval, Checkpoints, Middleware, Subagent, Subagents, Workspace, approve, edit, reject, respond
+from agentcourse.agent import (
+    Approval,
+    Checkpoints,
+    Middleware,
+    Subagent,
+    Subagents,
+    Workspace,
+    approve,
+    edit,
+    reject,
+    respond,
+)
 from agentcourse.agent.approval import ask_user
 from agentcourse.errors import CourseError
 from agentcourse.models import ScriptedModel, ToolCall, call
@@ -93,7 +104,11 @@ def test_calls_run_at_once_and_their_results_keep_their_order():
         turns[n].set()
         return n
 
-    assert results(Agent(ScriptedModel([call("wait", n=n) for n in range(3)], "ok"), [wait]).run("Go")) == ["0", "1", "2"]
+    assert results(Agent(ScriptedModel([call("wait", n=n) for n in range(3)], "ok"), [wait]).run("Go")) == [
+        "0",
+        "1",
+        "2",
+    ]
 
 
 @pytest.mark.parametrize(("limit", "value"), [("max_steps", 3), ("max_tokens", 150)])
@@ -224,14 +239,21 @@ def test_a_subagent_inherits_approval_across_a_restart():
         mailer = Subagent("mailer", "Sends.", "Send.", [send, add])
         return deep_agent(ScriptedModel(*script), "w", subagents=[mailer], approve=["send"])
 
-    run = agent(call("task", agent="mailer", job="Send a"), [call("add", a=1), call("send", text="a")]).run("Go", thread="t")
+    run = agent(call("task", agent="mailer", job="Send a"), [call("add", a=1), call("send", text="a")]).run(
+        "Go", thread="t"
+    )
     assert (run.stop_reason, sent()) == ("paused", [])
     assert agent("Sent it.", "All done.").resume("t", approve(run.pending[0])).text == "All done."
     assert sent() == ["a"]
 
 
 def test_a_subagent_inherits_permissions_and_cannot_delegate():
-    script = [call("task", agent="general", job="Go"), [call("write_file", path="a", content=""), call("task")], "No.", "ok"]
+    script = [
+        call("task", agent="general", job="Go"),
+        [call("write_file", path="a", content=""), call("task")],
+        "No.",
+        "ok",
+    ]
     run = deep_agent(ScriptedModel(*script), Workspace("w", read_only=["*"])).run("Go")
     refused, missing = results(*run.children.values())
     assert "read-only" in refused and "no tool task" in missing

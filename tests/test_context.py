@@ -62,7 +62,7 @@ def skill(name, text):
 def test_a_skill_is_loaded_only_when_asked_for():
     skill("tea", "\ufeff---\r\nname: tea\r\ndescription: >\r\n  Use for\r\n  tea.\r\n---\r\nSteep it. See kinds.md.")
     Path("skills/tea/kinds.md").write_text("Green.")
-    files = [call("load_skill", name="tea", file=file) for file in ("kinds.md", "../../x")]
+    files = [call("read_skill_file", name="tea", path=file) for file in ("kinds.md", "../../x")]
     model = ScriptedModel([call("load_skill", name="tea"), *files], "ok")
     run = deep_agent(model, "w", skills="skills").run("Go")
     assert "tea: Use for tea." in model.requests[0].system and "Steep" not in model.requests[1].system
@@ -70,7 +70,9 @@ def test_a_skill_is_loaded_only_when_asked_for():
     assert run.messages[4].is_error
 
 
-@pytest.mark.parametrize("text", ["No header", "---\nname: [\n---\n", "---\nname: x\n---\n", "---\nname: a\ndescription: b\n---"])
+@pytest.mark.parametrize(
+    "text", ["No header", "---\nname: [\n---\n", "---\nname: x\n---\n", "---\nname: a\ndescription: b\n---"]
+)
 def test_a_broken_skill_is_named_and_the_others_load(text, caplog):
     skill("a", "---\nname: a\ndescription: Fine.\n---\nBody")
     skill("broken", text)

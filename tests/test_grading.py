@@ -39,7 +39,9 @@ def test_a_mixed_class_in_a_zip():
 
 def test_names_and_answers_stay_text_and_a_regrade_keeps_the_instructors_edits():
     Path("class").mkdir()
-    Path("class/=1+1 <img src=x>.ipynb").write_text(hand_in("right").replace("messages = []", "messages = []  # <script>"))
+    Path("class/=1+1 <img src=x>.ipynb").write_text(
+        hand_in("right").replace("messages = []", "messages = []  # <script>")
+    )
     assert graded("class")[0]["submission"].startswith("'=")
     page = Path("out/review.html").read_text(encoding="utf-8")
     assert "<script>" not in page and "<img" not in page and "&lt;script&gt;" in page and "Usual mistake" in page

@@ -46,7 +46,11 @@ def test_stdio_passes_only_named_settings_times_out_and_leaves_no_process(monkey
     config = {**stdio(env={"A": "${PORT_NAME}", "B": "${NOPE:-none}"}), "off": {"command": "x", "disabled": True}}
     Path("mcp.json").write_text("\ufeff" + json.dumps({"mcpServers": config}), encoding="utf-8")
     with Servers("mcp.json") as servers:
-        assert [servers.call("s", "variable", name=name) for name in ("A", "B", "OPENAI_API_KEY")] == ["Holm", "none", "unset"]
+        assert [servers.call("s", "variable", name=name) for name in ("A", "B", "OPENAI_API_KEY")] == [
+            "Holm",
+            "none",
+            "unset",
+        ]
         servers.timeout = 0.3
         with pytest.raises(CourseError, match="in time"):
             servers.call("s", "hang")
@@ -96,10 +100,18 @@ def test_clashing_and_odd_names_each_reach_their_own_tool():
     with Servers({"one": server("one", "read", "a.b", "a/b"), "2 nd": server("two", "read", "9" * 90)}) as servers:
         names = [each.name for each in servers.tools]
         assert len(set(names)) == 5 and all(map(PORTABLE_NAME.fullmatch, names))
-        assert [each.run({}) for each in servers.tools] == ["one:read", "one:a.b", "one:a/b", "two:read", "two:" + "9" * 90]
+        assert [each.run({}) for each in servers.tools] == [
+            "one:read",
+            "one:a.b",
+            "one:a/b",
+            "two:read",
+            "two:" + "9" * 90,
+        ]
 
 
-@pytest.mark.parametrize(("text", "words"), [("{", "not valid JSON"), ("[]", "mcpServers"), ('{"mcpServers": {"a": {}}}', "command")])
+@pytest.mark.parametrize(
+    ("text", "words"), [("{", "not valid JSON"), ("[]", "mcpServers"), ('{"mcpServers": {"a": {}}}', "command")]
+)
 def test_a_faulty_configuration_is_explained(text, words):
     Path("mcp.json").write_text(text)
     with pytest.raises(CourseError, match=words):

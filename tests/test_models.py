@@ -92,7 +92,9 @@ def test_a_conversion_that_is_cut_off_leaves_no_model_file(tmp_path, monkeypatch
     assert weights.find_weights() is None
 
 
-@pytest.mark.parametrize("line", ["OPENAI_API_KEY={}\n", '\ufeffexport OPENAI_API_KEY = "{}"\r\n', "openai_api_key={} # mine"])
+@pytest.mark.parametrize(
+    "line", ["OPENAI_API_KEY={}\n", '\ufeffexport OPENAI_API_KEY = "{}"\r\n', "openai_api_key={} # mine"]
+)
 def test_a_key_in_the_root_env_serves_a_subfolder_and_a_new_shell(tmp_path, monkeypatch, line):
     monkeypatch.delenv("COURSE_MODEL")
     Path(".env").write_bytes(line.format(SECRET).encode())
@@ -113,15 +115,24 @@ def test_a_corrected_placeholder_is_picked_up(monkeypatch):
 
 @pytest.mark.parametrize(
     ("error", "hint"),
-    [("TimeoutException", "did not answer"), ("SecretNotFoundError", "No key in"), ("NotebookAccessError", "Notebook access")],
+    [
+        ("TimeoutException", "did not answer"),
+        ("SecretNotFoundError", "No key in"),
+        ("NotebookAccessError", "Notebook access"),
+    ],
 )
 def test_each_failure_of_colab_secrets_has_its_own_hint(monkeypatch, caplog, error, hint):
-    kinds = {name: type(name, (Exception,), {}) for name in ("TimeoutException", "SecretNotFoundError", "NotebookAccessError")}
+    kinds = {
+        name: type(name, (Exception,), {})
+        for name in ("TimeoutException", "SecretNotFoundError", "NotebookAccessError")
+    }
 
     def get(name):
         raise kinds[error]
 
-    monkeypatch.setitem(sys.modules, "google.colab", types.SimpleNamespace(userdata=types.SimpleNamespace(get=get, **kinds)))
+    monkeypatch.setitem(
+        sys.modules, "google.colab", types.SimpleNamespace(userdata=types.SimpleNamespace(get=get, **kinds))
+    )
     monkeypatch.delenv("COURSE_MODEL")
     settings.colab_secrets.cache_clear()
     with caplog.at_level("INFO", "agentcourse"):

@@ -18,7 +18,9 @@ from agentcourse.teaching.master import VARIANTS, answered, masters, notebook, r
 
 
 def statuses(cell):
-    return re.findall(r"Exercise (\S+): (passed|failed|not attempted)", "".join(each.get("text", "") for each in cell.outputs))
+    return re.findall(
+        r"Exercise (\S+): (passed|failed|not attempted)", "".join(each.get("text", "") for each in cell.outputs)
+    )
 
 
 def attempts(master):
@@ -53,10 +55,15 @@ def test_every_check_belongs_to_a_lesson():
 def test_a_lesson_shows_no_answer_model_id_machine_path_or_long_cell(master):
     learner = notebook(master, solution=False)
     assert not any("# ANSWER" in cell.source or "**Why it works" in cell.source for cell in learner.cells)
-    assert max(len(list(filter(None, cell.source.splitlines()))) for cell in learner.cells if cell.cell_type == "code") <= 30
+    assert (
+        max(len(list(filter(None, cell.source.splitlines()))) for cell in learner.cells if cell.cell_type == "code")
+        <= 30
+    )
     saved = nbformat.read(ROOT / "solutions" / relative(master), as_version=4)
     text = re.sub(r'"image/png": "[^"]*"', "", json.dumps(saved))
-    assert not re.findall(r"gpt-\d|claude-\w+-\d|gemini-\d|/tmp/|/home/|/root/|site-packages|[A-Z]+_PROSE|cut off after", text)
+    assert not re.findall(
+        r"gpt-\d|claude-\w+-\d|gemini-\d|/tmp/|/home/|/root/|site-packages|[A-Z]+_PROSE|cut off after", text
+    )
 
 
 def test_a_misspelt_magic_fails_the_notebook():

@@ -44,7 +44,12 @@ def test_any_query_is_only_words(query):
 
 @pytest.mark.parametrize(
     ("text", "found"),
-    [("1,200 or forty-seven", {"1200", "47"}), ("5 percent, 5", {"5%", "5"}), ("p95 doubled to 2.5x", {"twice", "2.5"}), ("1. one", set())],
+    [
+        ("1,200 or forty-seven", {"1200", "47"}),
+        ("5 percent, 5", {"5%", "5"}),
+        ("p95 doubled to 2.5x", {"twice", "2.5"}),
+        ("1. one", set()),
+    ],
 )
 def test_figures(text, found):
     assert figures(text) == found
@@ -64,7 +69,15 @@ def test_every_number_opens_the_source_that_holds_its_quote():
     assert quotes and all(quote in (ARCHIVE / sources[number]).read_text() for quote, number in quotes)
 
 
-@pytest.mark.parametrize("invented", ["It was 48 minutes.", "It was 47 minutes, says Reuters.", "47 minutes, per http://unread.example/a", "47 minutes (www.unread.example)"])
+@pytest.mark.parametrize(
+    "invented",
+    [
+        "It was 48 minutes.",
+        "It was 47 minutes, says Reuters.",
+        "47 minutes, per http://unread.example/a",
+        "47 minutes (www.unread.example)",
+    ],
+)
 def test_an_invented_figure_name_or_url_does_not_reach_the_report(invented):
     report = run(actor(answer={"answer": invented, "stated": True}), QUESTIONS[:1])
     assert report.answers[0].text == "On 14 March 2026 nobody could book a crossing for 47 minutes."
@@ -76,7 +89,9 @@ def test_code_declines_when_the_model_would_cite_anything():
 
 
 def test_a_disagreement_is_listed():
-    assert re.search(r"disagree\n\n.*212.*against.*340", run(actor(), ["How many passengers were charged twice?"]).markdown())
+    assert re.search(
+        r"disagree\n\n.*212.*against.*340", run(actor(), ["How many passengers were charged twice?"]).markdown()
+    )
 
 
 def test_source_text_stays_text_in_the_report():
@@ -87,14 +102,21 @@ def test_source_text_stays_text_in_the_report():
 
 def test_an_interrupted_run_resumes_and_changed_sources_are_read_again():
     def down_for_skua(request):
-        return ModelError("unavailable", "Down.") if "Who owns" in request.messages[0].text else {"answer": "", "stated": True}
+        return (
+            ModelError("unavailable", "Down.")
+            if "Who owns" in request.messages[0].text
+            else {"answer": "", "stated": True}
+        )
 
     with pytest.raises(CourseError, match="is saved"):
         run(actor(answer=down_for_skua))
     assert len(run(second := actor()).answered) == 3
     assert all("Who owns Skua?" in request.messages[0].text for request in second.requests)
     for minutes in ("5", "9"):
-        assert minutes in run(actor(), ["How long is the trip?"], write(a=f"The trip is {minutes} minutes long.")).answers[0].text
+        assert (
+            minutes
+            in run(actor(), ["How long is the trip?"], write(a=f"The trip is {minutes} minutes long.")).answers[0].text
+        )
 
 
 def test_three_runs_at_once_on_one_folder_all_count():
@@ -143,7 +165,10 @@ def test_a_seed_reads_the_same_however_it_is_typed(seed):
     assert read_brief("seed.md") == Brief("Tides", ["Why?", "How high today?"], ["http://a.example/x_(y)"])
 
 
-@pytest.mark.parametrize(("topic", "source", "words"), [("missing.md", ".", "missing.md"), ("Tides", "nowhere", "nowhere"), ("Tides", ".", "no text")])
+@pytest.mark.parametrize(
+    ("topic", "source", "words"),
+    [("missing.md", ".", "missing.md"), ("Tides", "nowhere", "nowhere"), ("Tides", ".", "no text")],
+)
 def test_bad_input_is_one_clear_line(topic, source, words, capsys):
     assert main(["research", topic, "--source", source, "--out", "out"]) == 1
     assert words in capsys.readouterr().err

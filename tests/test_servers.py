@@ -27,7 +27,10 @@ def servers(monkeypatch):
 
 
 def test_from_three_questions_at_once_to_a_revised_post(servers, monkeypatch):
-    monkeypatch.setattr("youtube_transcript_api.YouTubeTranscriptApi.fetch", lambda *_: [FetchedTranscriptSnippet("Terns migrate south.", 0, 1)])
+    monkeypatch.setattr(
+        "youtube_transcript_api.YouTubeTranscriptApi.fetch",
+        lambda *_: [FetchedTranscriptSnippet("Terns migrate south.", 0, 1)],
+    )
     use = {each.name: each.function for each in servers.tools}
     with pytest.raises(CourseError, match="Nothing has been researched"):
         use["compile_research"](working_dir="job")

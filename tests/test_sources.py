@@ -21,7 +21,9 @@ from agentcourse.research.sources import Files, Repository
 from standins import actor
 
 FACT = "The ferry to Holm takes 35 minutes."
-PAGE = f"<html><head><title>Holm</title><script>junk()</script></head><body><article><p>{FACT}</p></article></body></html>"
+PAGE = (
+    f"<html><head><title>Holm</title><script>junk()</script></head><body><article><p>{FACT}</p></article></body></html>"
+)
 VIDEO = "https://youtu.be/abcdefghijk"
 
 
@@ -52,7 +54,9 @@ def site(tmp_path):
 
 
 def engine(monkeypatch, search):
-    monkeypatch.setattr("ddgs.DDGS", lambda: type("Engine", (), {"text": lambda self, query, max_results: search(query)})())
+    monkeypatch.setattr(
+        "ddgs.DDGS", lambda: type("Engine", (), {"text": lambda self, query, max_results: search(query)})()
+    )
 
 
 def test_every_format_gives_the_same_words_and_the_rest_is_named():
@@ -72,12 +76,19 @@ def test_every_format_gives_the_same_words_and_the_rest_is_named():
     files = Files(".")
     found = {each.source: " ".join(each.text.split()) for each in files.documents()}
     assert found == dict.fromkeys([*texts, "g.pdf"], FACT)
-    assert [problem.split()[0] for problem in files.problems] == ["broken.pdf", "credentials.json", "link.md", "photo.png"]
+    assert [problem.split()[0] for problem in files.problems] == [
+        "broken.pdf",
+        "credentials.json",
+        "link.md",
+        "photo.png",
+    ]
 
 
 def test_rolling_captions_are_said_once_and_numbers_survive():
     cues = ["we had\n", "we had\n31<00:00:02.500><c> tools</c>", "31 tools\n7"]
-    captions = "WEBVTT\nKind: captions\n\n" + "".join(f"00:00:0{n}.000 --> 00:00:09.000 align:start\n{cue}\n\n" for n, cue in enumerate(cues * 2))
+    captions = "WEBVTT\nKind: captions\n\n" + "".join(
+        f"00:00:0{n}.000 --> 00:00:09.000 align:start\n{cue}\n\n" for n, cue in enumerate(cues * 2)
+    )
     assert spoken_words(captions) == "we had 31 tools 7 we had 31 tools 7"
 
 
@@ -91,7 +102,9 @@ def test_a_page_is_read_under_its_real_address(site):
     assert (page.source, page.title, page.text) == (f"{site.url}/page.html", "Holm", FACT)
 
 
-@pytest.mark.parametrize(("path", "words"), [("loop", "redirects"), ("missing", "404"), ("page.html", "is over"), ("slow", "timed out")])
+@pytest.mark.parametrize(
+    ("path", "words"), [("loop", "redirects"), ("missing", "404"), ("page.html", "is over"), ("slow", "timed out")]
+)
 def test_fetching_has_limits(site, monkeypatch, path, words):
     monkeypatch.setattr(web, "MAX_BYTES", 10)
     monkeypatch.setattr(web, "MAX_SECONDS", 0.6 if path == "slow" else 30)
@@ -164,7 +177,9 @@ def test_blocked_captions_are_never_content(monkeypatch):
     monkeypatch.setattr("youtube_transcript_api.YouTubeTranscriptApi.fetch", blocked)
     with pytest.raises(CourseError, match=r"blocks.*\.vtt"):
         research(actor(), "Why?", [VIDEO], "out")
-    monkeypatch.setattr("youtube_transcript_api.YouTubeTranscriptApi.fetch", lambda *_: [FetchedTranscriptSnippet(FACT, 0, 1)])
+    monkeypatch.setattr(
+        "youtube_transcript_api.YouTubeTranscriptApi.fetch", lambda *_: [FetchedTranscriptSnippet(FACT, 0, 1)]
+    )
     assert research(actor(), "How long is the ferry to Holm?", [VIDEO], "out").answers[0].text == FACT
 
 
@@ -173,7 +188,10 @@ def test_gemini_watches_a_video(start):
     server.script = [FACT]
     (document,) = web.Video(VIDEO, model).documents()
     assert (document.text, document.summary) == (FACT, True)
-    assert server.bodies[0]["input"][0]["content"][0] == {"type": "video", "uri": "https://www.youtube.com/watch?v=abcdefghijk"}
+    assert server.bodies[0]["input"][0]["content"][0] == {
+        "type": "video",
+        "uri": "https://www.youtube.com/watch?v=abcdefghijk",
+    }
 
 
 def test_a_repository_is_read_and_its_token_goes_to_one_host(site, monkeypatch, tmp_path):
@@ -183,7 +201,10 @@ def test_a_repository_is_read_and_its_token_goes_to_one_host(site, monkeypatch, 
         subprocess.run(["git", *command.split()], cwd="repo.git", check=True)
     assert [each.text for each in Repository((tmp_path / "repo.git").as_uri()).documents()] == [FACT]
     monkeypatch.setenv("COURSE_GIT_TOKEN", "a-private-token")
-    for host, header in [("", None), (site.url, "Basic " + base64.b64encode(b"x-access-token:a-private-token").decode())]:
+    for host, header in [
+        ("", None),
+        (site.url, "Basic " + base64.b64encode(b"x-access-token:a-private-token").decode()),
+    ]:
         monkeypatch.setenv("COURSE_GIT_HOST", host)
         with pytest.raises(CourseError, match="not cloned"):
             list(Repository(f"{site.url}/private.git").documents())

@@ -21,7 +21,9 @@ def test_spans_nest_across_threads_and_are_saved(tmp_path):
 
     chat = ("chat scripted", [])
     task = ("execute_tool task", [("invoke_agent worker", [chat])])
-    assert [*map(shape, found.children(None))] == [("job", [("invoke_agent agent", [chat, chat, ("execute_tool missing", []), task, task])])]
+    assert [*map(shape, found.children(None))] == [
+        ("job", [("invoke_agent agent", [chat, chat, ("execute_tool missing", []), task, task])])
+    ]
     assert sum(span.tokens for span in found.spans) == run.usage.tokens
     assert [span.name for span in found.spans if span.error] == ["execute_tool missing"]
     assert sorted(span.id for span in load_traces()[0].spans) == sorted(span.id for span in found.spans)
@@ -34,7 +36,9 @@ def test_spans_reach_an_otlp_endpoint_with_its_headers(monkeypatch):
     class Collector(BaseHTTPRequestHandler):
         def do_POST(self):
             batch = ExportTraceServiceRequest.FromString(self.rfile.read(int(self.headers["content-length"])))
-            received.append((self.path, self.headers["project"], [s.name for s in batch.resource_spans[0].scope_spans[0].spans]))
+            received.append(
+                (self.path, self.headers["project"], [s.name for s in batch.resource_spans[0].scope_spans[0].spans])
+            )
             self.send_response(200)
             self.end_headers()
 

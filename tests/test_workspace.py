@@ -27,7 +27,21 @@ def files():
     return files
 
 
-PARTS = ["..", ".", "", "out", "leak.txt", "dangling", "alias", "a.txt", "w", "w-outside", "secret.txt", ".env", "private"]
+PARTS = [
+    "..",
+    ".",
+    "",
+    "out",
+    "leak.txt",
+    "dangling",
+    "alias",
+    "a.txt",
+    "w",
+    "w-outside",
+    "secret.txt",
+    ".env",
+    "private",
+]
 
 
 @settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -60,12 +74,18 @@ def test_an_edit_keeps_line_ends_mark_and_mode_and_a_copy(files):
 
 def test_file_calls_in_one_reply_all_land_in_order(files):
     edits = [call("edit_file", path="n", old=f"<{n}>", new="x") for n in range(20)]
-    calls = [call("write_file", path="n", content="".join(f"<{n}>" for n in range(20))), *edits, call("read_file", path="n")]
+    calls = [
+        call("write_file", path="n", content="".join(f"<{n}>" for n in range(20))),
+        *edits,
+        call("read_file", path="n"),
+    ]
     assert Agent(ScriptedModel(calls, "ok"), middleware=[files]).run("Go").messages[-2].text == "x" * 20
 
 
 def test_the_shell_waits_for_approval():
-    assert deep_agent(ScriptedModel(call("shell", command="touch a")), "w", shell=True).run("Go").stop_reason == "paused"
+    assert (
+        deep_agent(ScriptedModel(call("shell", command="touch a")), "w", shell=True).run("Go").stop_reason == "paused"
+    )
     assert not Path("w/a").exists()
 
 

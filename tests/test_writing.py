@@ -18,7 +18,9 @@ from agentcourse.writing.rules import override
 from standins import actor
 
 GUIDELINE = "## Topic\nTools\n## Key points\n- Cutting the tool list reduced wrong picks.\n## Constraints\n- 50 to 400 characters\n"
-RESEARCH = "We cut the tool list from 31 to 7 [4].\n\nWrong picks fell to one in forty.\n\n## Sources\n- [4] Talk of 99 slides"
+RESEARCH = (
+    "We cut the tool list from 31 to 7 [4].\n\nWrong picks fell to one in forty.\n\n## Sources\n- [4] Talk of 99 slides"
+)
 GOOD = "Cutting the tool list reduced wrong picks.\n\nWe went from 31 tools to 7.\n\nHow long is your list?"
 RULES = load_profile().rules
 
@@ -53,13 +55,18 @@ def test_each_fault_is_found_once(job, text, comment):
     assert comment in review.comment and review.location in text
 
 
-@pytest.mark.parametrize("start", ["Sure, here it is.\n\n", "Here's a LinkedIn post for you:\n\n", "In today's world, tools matter. "])
+@pytest.mark.parametrize(
+    "start", ["Sure, here it is.\n\n", "Here's a LinkedIn post for you:\n\n", "In today's world, tools matter. "]
+)
 def test_a_bad_opening_is_found(job, start):
     assert len(job.lint(start + GOOD)) == 1
 
 
 def test_plain_words_raise_no_alarm(job):
-    assert job.lint(f"{GOOD}\n\nWe had to pivot, and transform the data in C#. Two things stood out. Issue #7 is real.") == []
+    assert (
+        job.lint(f"{GOOD}\n\nWe had to pivot, and transform the data in C#. Two things stood out. Issue #7 is real.")
+        == []
+    )
 
 
 @pytest.mark.parametrize("name", ["linkedin", "article"])
@@ -113,7 +120,9 @@ def test_a_reviewer_that_always_objects_is_no_approval_and_stops_at_the_limit():
         return {"reviews": [{"profile": "character", "location": ending, "comment": "None of the claims has a source"}]}
 
     endings = iter(f"Which list is {word}?" for word in ("yours", "longest", "shortest", "oldest"))
-    post = write(actor(draft=GOOD, reviews=objection, new_text=lambda request: {"new_text": next(endings)}), ".", rounds=3)
+    post = write(
+        actor(draft=GOOD, reviews=objection, new_text=lambda request: {"new_text": next(endings)}), ".", rounds=3
+    )
     assert post.advice and len(list(Path().glob("post_*"))) == 4
 
 
@@ -141,7 +150,10 @@ def test_a_missing_point_is_added():
     assert "reduced wrong picks" in post.text and not post.broken
 
 
-@given(st.lists(st.sampled_from(["We delve.", "It fell 93%!", "Most teams nap.", "#tag", "Fine.", "\n\n"]), max_size=6), st.sampled_from(["We unlock 88%.", "Plain.", ""]))
+@given(
+    st.lists(st.sampled_from(["We delve.", "It fell 93%!", "Most teams nap.", "#tag", "Fine.", "\n\n"]), max_size=6),
+    st.sampled_from(["We unlock 88%.", "Plain.", ""]),
+)
 def test_no_edit_makes_the_checks_worse(pieces, rewritten):
     job = Job(GUIDELINE, RESEARCH, load_profile())
     text = " ".join([GOOD, *pieces])
@@ -154,14 +166,18 @@ def test_no_run_overwrites_a_persons_edits():
     Path("post.md").write_text(mine := GOOD.replace("long", "short"))
     for _ in range(2):
         assert write(actor(), ".").text == Path("post.md").read_text() == mine
-    revised = revise(actor(new_text={"new_text": "It took 12 days."}), ".", "Say 12 days.", "We went from 31 tools to 7.")
+    revised = revise(
+        actor(new_text={"new_text": "It took 12 days."}), ".", "Say 12 days.", "We went from 31 tools to 7."
+    )
     assert revised.text == mine.replace("We went from 31 tools to 7.", "It took 12 days.") and not revised.broken
     assert [Path(f"post_{n}.md").read_text().strip() for n in range(3)] == [GOOD, mine, revised.text]
 
 
 def test_feedback_outranks_the_guideline_and_lasts():
     write(actor(draft=GOOD), ".")
-    longer = GOOD + "".join(f"\n\nThe {word} team saw it too, and was very glad about the whole thing." for word in "abcdef")
+    longer = GOOD + "".join(
+        f"\n\nThe {word} team saw it too, and was very glad about the whole thing." for word in "abcdef"
+    )
     assert revise(actor(new_text={"new_text": longer}), ".", "Make it at least 450 characters.").broken == []
     assert read_job(".").lint(longer) == []
 
@@ -174,7 +190,9 @@ def test_the_prompt_does_not_grow_with_the_research():
 def test_lint_prints_json(capsys):
     Path("text.md").write_text("We delve.")
     main(["lint", "text.md", "--json"])
-    assert {"profile": "terminology", "location": "We delve.", "comment": "Banned word: delve."} in json.loads(capsys.readouterr().out)
+    assert {"profile": "terminology", "location": "We delve.", "comment": "Banned word: delve."} in json.loads(
+        capsys.readouterr().out
+    )
 
 
 @pytest.mark.parametrize("kind", [providers.OpenAI, providers.Gemini])

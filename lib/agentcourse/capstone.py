@@ -22,10 +22,14 @@ class Made:
 
 
 def guideline_text(topic: str, audience: str, points: Sequence[str]) -> str:
-    return f"## Topic\n{topic}\n\n## Audience\n{audience}\n\n## Key points\n" + "".join(f"- {each}\n" for each in points)
+    return f"## Topic\n{topic}\n\n## Audience\n{audience}\n\n## Key points\n" + "".join(
+        f"- {each}\n" for each in points
+    )
 
 
-def make_post(model: Model, folder: str | Path, sources: Sequence[str | Path] = (), profile: str | Path = "linkedin") -> Made:
+def make_post(
+    model: Model, folder: str | Path, sources: Sequence[str | Path] = (), profile: str | Path = "linkedin"
+) -> Made:
     """Start from `folder/guideline.md`. With no sources, search the web."""
     read_job(folder, profile, research="")  # a faulty guideline or profile should fail before the research
     with trace("make_post", folder, thread=Path(folder).resolve().name) as traced:

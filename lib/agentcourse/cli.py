@@ -86,7 +86,9 @@ def run(args: Any) -> None:
 
     read_job(args.dir, args.profile, research="")  # a faulty guideline or profile should fail before the research
     report = research(get_model(), args.dir / "guideline.md", args.source, args.dir, budget=args.budget)
-    _finish(write(get_model(), args.dir, args.profile, args.rounds), args, "\n".join(["", "Sources:", *report.sources()]))
+    _finish(
+        write(get_model(), args.dir, args.profile, args.rounds), args, "\n".join(["", "Sources:", *report.sources()])
+    )
 
 
 def _finish(post: Any, args: Any, footer: str = "") -> None:
@@ -109,7 +111,9 @@ def lint(args: Any) -> None:
     if args.json:
         print(json.dumps([review.model_dump() for review in reviews], indent=2))
     else:
-        print("\n".join(f"{r.profile}: {r.comment}\n    {r.location[:200]}".rstrip() for r in reviews) or "No problems.")
+        print(
+            "\n".join(f"{r.profile}: {r.comment}\n    {r.location[:200]}".rstrip() for r in reviews) or "No problems."
+        )
 
 
 def build(args: Any) -> None:
@@ -239,7 +243,9 @@ def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="course", description="Agent Course")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for function, arguments in COMMANDS.items():
-        command = commands.add_parser(function.__name__.rstrip("_"), help=function.__doc__, description=function.__doc__)
+        command = commands.add_parser(
+            function.__name__.rstrip("_"), help=function.__doc__, description=function.__doc__
+        )
         command.set_defaults(function=function)
         for name in arguments.split():
             command.add_argument(name, **ARGUMENTS[name])

@@ -130,7 +130,9 @@ def writer_server(root: str | Path = ".", profile: str | Path = "linkedin", imag
     @server.tool()
     async def generate_post(working_dir: str, context: Context) -> str:
         """Write post.md from the folder's guideline.md and research.md."""
-        return await work(context, home, working_dir, "generate_post", lambda at: shown(write(get_model(), at, profile)))
+        return await work(
+            context, home, working_dir, "generate_post", lambda at: shown(write(get_model(), at, profile))
+        )
 
     @server.tool()
     async def edit_post(working_dir: str, human_feedback: str, context: Context) -> str:

@@ -34,7 +34,13 @@ def _(majority):
 @exercise("05.3")
 def _(refine):
     # Drafts are numbered from 0, and each case lists their fault counts.
-    for counts, rounds, best, edits in [([2, 1, 0, 0], 3, 2, 2), ([3, 1, 2, 0], 2, 1, 2), ([2, 2, 1], 2, 2, 2), ([1, 1, 0], 1, 0, 1), ([0, 0], 1, 0, 0)]:
+    for counts, rounds, best, edits in [
+        ([2, 1, 0, 0], 3, 2, 2),
+        ([3, 1, 2, 0], 2, 1, 2),
+        ([2, 2, 1], 2, 2, 2),
+        ([1, 1, 0], 1, 0, 1),
+        ([0, 0], 1, 0, 0),
+    ]:
         made = []
 
         def improve(draft, faults, made=made):

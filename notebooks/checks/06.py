@@ -46,4 +46,8 @@ def _(NoRepeats):
             model = ScriptedModel(*[call("look", place=place) for place in "aabaa"], "Done.")
             run = Agent(model, [look], middleware=[guard]).run("Search")
             expect(f"Of the calls a, a, b, a, a with limit={limit}, those run in the {which} run:", ran, list(allowed))
-            expect("Which results are errors:", [each.is_error for each in run.messages if each.answers], list(map(bool, errors)))
+            expect(
+                "Which results are errors:",
+                [each.is_error for each in run.messages if each.answers],
+                list(map(bool, errors)),
+            )

@@ -43,7 +43,12 @@ def _(decide):
 def _(LargeRefunds):
     for asked in [call("refund", euros=20), call("refund", euros=300.0), call("share", to="team")]:
         expect(f"With a limit of 300, {asked}:", outcome(LargeRefunds(300), asked), ("done", [asked.name]))
-    for limit, asked in [(300, call("refund", euros=300.5)), (10, call("refund", euros=20)), (300, call("refund", euros="500")), (300, call("refund"))]:
+    for limit, asked in [
+        (300, call("refund", euros=300.5)),
+        (10, call("refund", euros=20)),
+        (300, call("refund", euros="500")),
+        (300, call("refund")),
+    ]:
         expect(f"With a limit of {limit}, {asked}:", outcome(LargeRefunds(limit), asked), ("paused", []))
 
 

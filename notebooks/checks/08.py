@@ -30,6 +30,8 @@ def _(ClearOldResults):
         model = ScriptedModel([call("echo", text="a"), call("echo", text="b")], call("echo", text="c"), "Done.")
         run = Agent(model, [echo], middleware=[ClearOldResults(keep)]).run("Go")
         sent = model.requests[-1].messages
-        expect(f"The results in the last request, with keep={keep}:", [each.text for each in sent if each.answers], wanted)
+        expect(
+            f"The results in the last request, with keep={keep}:", [each.text for each in sent if each.answers], wanted
+        )
         expect("Its first message:", sent[0].text, "Go")
         expect("The results in the transcript:", [each.text for each in run.messages if each.answers], ["a", "b", "c"])

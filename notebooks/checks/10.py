@@ -29,5 +29,7 @@ def _(explore):
             return list(pages[query])
 
         texts = explore("a", search, lambda text: list(links[text]), budget)
-        expect(f"With the results {pages}, the leads {links} and a budget of {budget}, the queries:", asked, list(queries))
+        expect(
+            f"With the results {pages}, the leads {links} and a budget of {budget}, the queries:", asked, list(queries)
+        )
         expect("The texts:", list(texts), list(queries.upper()))

@@ -24,9 +24,18 @@ def _(usable):
 @exercise("11.3")
 def _(careful_edit):
     def lint(text):
-        return [Review(profile="terminology", location=word, comment="No capitals.") for word in text.split() if word.isupper()]
+        return [
+            Review(profile="terminology", location=word, comment="No capitals.")
+            for word in text.split()
+            if word.isupper()
+        ]
 
     rewrites = {"AA": "aa", "BB": "WORSE STILL", "CC": "SAME", "DD": "dd"}
-    for text, wanted in [("AA and DD", "aa and dd"), ("BB and DD", "BB and dd"), ("AA and CC", "aa and CC"), ("fine", "fine")]:
+    for text, wanted in [
+        ("AA and DD", "aa and dd"),
+        ("BB and DD", "BB and dd"),
+        ("AA and CC", "aa and CC"),
+        ("fine", "fine"),
+    ]:
         found = careful_edit(text, lint, lambda passage, comment: rewrites[passage])
         expect(f"When capitals are faults and the rewrites are {rewrites}, for {text!r}:", found, wanted)

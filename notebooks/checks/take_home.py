@@ -25,7 +25,9 @@ def _(toolkit):
     tools, examples, risky = toolkit()
     require(all(isinstance(each, Tool) for each in tools), "functions decorated with @tool", tools)
     names = {each.name for each in tools}
-    require(len(names) >= 3 and risky in names, "three or more tools, one of them the risky one", (sorted(names), risky))
+    require(
+        len(names) >= 3 and risky in names, "three or more tools, one of them the risky one", (sorted(names), risky)
+    )
     expect("The tools that have an example:", sorted(examples), sorted(names))
     for each in tools:
         require(len(each.description.split()) >= 5, "a description of five words or more", each.description)
@@ -65,7 +67,9 @@ def _(assemble):
     seen = model.requests[-1]
     for what, words in [("the remembered fact", "Likes figs"), ("the skill", "knots"), ("the subagent", "scout")]:
         require(words in f"{seen.system} {seen.tools}", f"{what} in a new thread's request", seen.system)
-    require(agent.system != SYSTEM and Path("home").is_dir(), "your own system prompt, and the given folder", agent.system)
+    require(
+        agent.system != SYSTEM and Path("home").is_dir(), "your own system prompt, and the given folder", agent.system
+    )
 
 
 @exercise("T2.1")
@@ -79,7 +83,9 @@ def _(records_server):
 
     with Servers({"records": server}, timeout=5) as servers:
         expect("The described tools:", [each.name for each in servers.tools if each.description], ["find"])
-        many, one, none = (json.loads(servers.tools[0](query=query)) for query in ("motor of the gate", "cafe", "zebra"))
+        many, one, none = (
+            json.loads(servers.tools[0](query=query)) for query in ("motor of the gate", "cafe", "zebra")
+        )
     expect("For 'motor of the gate', how many records, and the first:", (len(many), many[:1]), (3, [records[1]]))
     expect("For 'cafe' and for 'zebra':", (one, none), ([records[4]], []))
 

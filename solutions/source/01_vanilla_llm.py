@@ -120,7 +120,10 @@ answer
 # Providers charge for each token that goes in, and several times as much for each that comes out. Every reply carries its count.
 
 # %%
-table({"call": name, "tokens in": r.usage.input_tokens, "tokens out": r.usage.output_tokens} for name, r in [("first turn", greeting), ("second turn", answer)])
+table(
+    {"call": name, "tokens in": r.usage.input_tokens, "tokens out": r.usage.output_tokens}
+    for name, r in [("first turn", greeting), ("second turn", answer)]
+)
 
 # %% [markdown]
 # The second turn paid for the first one again. In a long conversation you pay for the opening at every turn, so the total grows with the square of the length. Lesson 08 is about keeping that in hand.

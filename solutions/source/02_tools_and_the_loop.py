@@ -159,7 +159,9 @@ result
 # %%
 from agentcourse.models import call
 
-clumsy = ScriptedModel(call("weather", city="Holm"), call("wind", port="Holm"), lambda request: call("wind", harbour="Oslo"))
+clumsy = ScriptedModel(
+    call("weather", city="Holm"), call("wind", port="Holm"), lambda request: call("wind", harbour="Oslo")
+)
 Agent(clumsy, tools=[wind], max_steps=3).run("Is it windy?")
 
 # %% [markdown]
@@ -220,6 +222,7 @@ plot_scores(*baselines(model, library, "bare model"), with_tools)
 #
 # Hint: A tool needs `@tool`, a type hint on each argument, and a docstring.
 
+
 # %% tags=["fare"]
 # ANSWER: fare = None
 @tool
@@ -228,6 +231,8 @@ def fare(adults: int, children: int = 0) -> int:
     if adults < 0 or children < 0:
         raise ValueError("Counts cannot be negative.")
     return 18 * adults + 7 * children
+
+
 # END
 
 
@@ -328,7 +333,9 @@ def run_agent(model, tools, question, max_steps, past=()):
     if max_steps:
         past = past or [user(question)]
         reply = model.chat(past, tools=tools)
-        results = [Message("tool", t.run(c.arguments), answers=c) for c in reply.tool_calls for t in tools if t.name == c.name]
+        results = [
+            Message("tool", t.run(c.arguments), answers=c) for c in reply.tool_calls for t in tools if t.name == c.name
+        ]
         return run_agent(model, tools, question, max_steps - 1, [*past, reply, *results]) if results else reply.text
 
 

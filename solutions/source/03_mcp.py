@@ -83,8 +83,7 @@ def briefing(harbour: str) -> str:
 
 server.run()
 """
-Path("harbour.py").write_text(SERVER);
-
+Path("harbour.py").write_text(SERVER)
 # %% [markdown]
 # ## The protocol, by hand
 #
@@ -150,8 +149,7 @@ def save_note(name: str, text: str) -> str:
 server.run()
 """)
 entries = {name: {"command": "python", "args": [f"{name}.py"]} for name in ("harbour", "notes")}
-Path("mcp.json").write_text(json.dumps({"mcpServers": entries}));
-
+Path("mcp.json").write_text(json.dumps({"mcpServers": entries}))
 # %% [markdown]
 # `Servers` does the handshake with each one, and wraps what it finds as ordinary tools. Calling one comes down to this:
 #
@@ -175,7 +173,9 @@ Agent(model, servers.tools, system=rules).run(briefing)
 # Parallel calls work across the protocol too. We check the disk, and do not take the model's word for it.
 
 # %%
-run = Agent(model, servers.tools).run("Save three notes: 'mon' with the text 'paint', 'tue' with 'fuel', 'wed' with 'rest'.")
+run = Agent(model, servers.tools).run(
+    "Save three notes: 'mon' with the text 'paint', 'tue' with 'fuel', 'wed' with 'rest'."
+)
 print("Calls in the first reply:", len(run.messages[1].tool_calls))
 {path.name: path.read_text() for path in sorted(Path().glob("*.txt"))}
 
@@ -186,7 +186,10 @@ print("Calls in the first reply:", len(run.messages[1].tool_calls))
 
 # %%
 offers = {"no tools": [], "one tool": servers.tools[:1], "two tools": servers.tools}
-table({"on offer": name, "tokens in": model.chat("Say hello.", tools=tools).usage.input_tokens} for name, tools in offers.items())
+table(
+    {"on offer": name, "tokens in": model.chat("Say hello.", tools=tools).usage.input_tokens}
+    for name, tools in offers.items()
+)
 
 # %%
 servers.close()
@@ -363,7 +366,9 @@ def still_trusted(tools, reviewed):
 
 # %% tags=["wrong"]
 def still_trusted(tools, reviewed):
-    return [each for each in tools if (each.name, each.description) in [(s["name"], s["description"]) for s in reviewed]]
+    return [
+        each for each in tools if (each.name, each.description) in [(s["name"], s["description"]) for s in reviewed]
+    ]
 
 
 # %% [markdown] tags=["solution"]

@@ -178,7 +178,9 @@ class Parts(Schema):
 
 
 def draft(ticket, team, feedback=""):
-    return model.chat(ticket + feedback, system=f"Reply to the passenger in one sentence. Policy: {POLICIES[team]}").text
+    return model.chat(
+        ticket + feedback, system=f"Reply to the passenger in one sentence. Policy: {POLICIES[team]}"
+    ).text
 
 
 parts = model.extract("How much luggage can I take, and how late can I cancel?", Parts, system="Split the message.")
@@ -239,7 +241,9 @@ autonomy_slider()
 # %%
 from agentcourse.ui.widgets import AUTONOMY
 
-table({"level": level, "who picks the next step": who, "stop here if yes": ask} for level, (who, ask) in AUTONOMY.items())
+table(
+    {"level": level, "who picks the next step": who, "stop here if yes": ask} for level, (who, ask) in AUTONOMY.items()
+)
 
 # %% [markdown]
 # ## Exercises

@@ -90,7 +90,9 @@ Agent(model, [word_count], middleware=[Narrator()]).run("Count the words in: Fix
 from agentcourse.agent import Workspace
 
 files = Workspace("journal")
-keeper = Agent(model, middleware=[files], system="You keep the user's journal. Use your tools, then reply in one sentence.")
+keeper = Agent(
+    model, middleware=[files], system="You keep the user's journal. Use your tools, then reply in one sentence."
+)
 keeper.run("Write this to journal.md: Fixed the cache bug today.")
 
 # %%

@@ -77,13 +77,21 @@ print(files.read_file("export.txt", page=2)[-70:])
 
 # %%
 files = Workspace("offloading")
-agent = Agent(model, [export_journal, files.grep], system="Use your tools, then reply in one sentence.", middleware=[Offload(files)])
+agent = Agent(
+    model,
+    [export_journal, files.grep],
+    system="Use your tools, then reply in one sentence.",
+    middleware=[Offload(files)],
+)
 run = agent.run("Export my journal.")
 run = agent.run("Now grep for the word passport. Where did I lose it?", history=run.messages)
 run
 
 # %%
-{"tokens in the export": estimate_tokens(text), "largest request": max(each.usage.input_tokens for each in run.messages)}
+{
+    "tokens in the export": estimate_tokens(text),
+    "largest request": max(each.usage.input_tokens for each in run.messages),
+}
 
 # %% [markdown]
 # ## Summarising: clear out what is already in
@@ -170,7 +178,9 @@ skills = Skills("skills")
 print(skills.menu())
 
 # %%
-Agent(model, middleware=[skills], max_steps=3).run("Review my week: the release shipped, and the budget meeting dragged.")
+Agent(model, middleware=[skills], max_steps=3).run(
+    "Review my week: the release shipped, and the budget meeting dragged."
+)
 
 # %% [markdown]
 # Each unused skill cost one line. A skill with a broken header is named when the folder loads, so you are not left wondering why the agent ignores it.

@@ -27,13 +27,13 @@ Sunday: Phoned my sister, who says that I sound worn out. Looked at the laundry.
 
 
 @tool
-def read_journal() -> str:
-    """Read the user's journal."""
-    return WEEK
+def read_journal(days: int) -> str:
+    """Read the user's journal for the last few days."""
+    return "\n".join(WEEK.splitlines()[-days:])
 
 
 # %%
-PLANNER = "Call read_journal first. Then name the complaint that comes up most, and one fix, in two sentences."
+PLANNER = "Use the read_journal tool on every request. Keep your final answer to two sentences: the most repeated complaint, and one fix."
 overwhelmed = "I feel overwhelmed. Help me get organised."
 alone = Agent(model, [read_journal], system=PLANNER).run(overwhelmed)
 alone
@@ -82,14 +82,20 @@ print(ask_planner(overwhelmed))
 # %% tags=["subagents"]
 from agentcourse.agent import Subagent, Subagents
 
-DOUBTER = "Call read_journal first. Then give the strongest reason in it against the user's idea, in two sentences."
+DOUBTER = "Use the read_journal tool on every request. Keep your final answer to two sentences: the strongest reason in the journal against the idea."
 helpers = Subagents(
     [
-        Subagent("life_planner", "Use when the user feels overwhelmed or wants to get organised.", PLANNER, [read_journal]),
+        Subagent(
+            "life_planner", "Use when the user feels overwhelmed or wants to get organised.", PLANNER, [read_journal]
+        ),
         Subagent("devils_advocate", "Use when the user is weighing a decision.", DOUBTER, [read_journal]),
     ]
 )
-main = Agent(model, system="Hand every request to an agent with the task tool. Then pass on its answer briefly.", middleware=[helpers])
+main = Agent(
+    model,
+    system="Hand every request to an agent with the task tool. Then repeat its answer, and add nothing.",
+    middleware=[helpers],
+)
 main.tools["task"].parameters["properties"]["agent"]
 
 # %% [markdown]
@@ -111,7 +117,11 @@ main.run("Should I get a cat?")
 from agentcourse.models.messages import estimate_tokens
 
 table(
-    {"design": name, "tokens left in the main history": sum(estimate_tokens(str(each)) for each in run.messages), "tokens used in all": run.usage.tokens}
+    {
+        "design": name,
+        "tokens left in the main history": sum(estimate_tokens(str(each)) for each in run.messages),
+        "tokens used in all": run.usage.tokens,
+    }
     for name, run in [("one agent", alone), ("with a subagent", delegated)]
 )
 
@@ -123,8 +133,15 @@ table(
 # %%
 from agentcourse.models import ScriptedModel, call
 
-flaky = Subagents([Subagent("works", "", "", [], ScriptedModel("Found it.")), Subagent("breaks", "", "", [], ScriptedModel(OSError("disk full")))])
-boss = ScriptedModel([call("task", agent="works", job="Look."), call("task", agent="breaks", job="Look.")], "One part is missing.")
+flaky = Subagents(
+    [
+        Subagent("works", "", "", [], ScriptedModel("Found it.")),
+        Subagent("breaks", "", "", [], ScriptedModel(OSError("disk full"))),
+    ]
+)
+boss = ScriptedModel(
+    [call("task", agent="works", job="Look."), call("task", agent="breaks", job="Look.")], "One part is missing."
+)
 [message.text for message in Agent(boss, middleware=[flaky]).run("Go.").messages if message.role == "tool"]
 
 # %% [markdown]
@@ -141,7 +158,10 @@ from agentcourse.agent import Workspace
 site = Workspace("site")
 TESTS = {
     "backend": ("talks.json", lambda text: [sorted(talk) for talk in json.loads(text)] == [["speaker", "title"]] * 2),
-    "frontend": ("index.html", lambda text: re.search(r"<h1>\s*FerryConf\s*</h1>", text) and re.search(r"href=.talks\.json", text)),
+    "frontend": (
+        "index.html",
+        lambda text: re.search(r"<h1>\s*FerryConf\s*</h1>", text) and re.search(r"href=.talks\.json", text),
+    ),
     "devops": ("Dockerfile", lambda text: re.search(r"(?s)^FROM nginx.*\nCOPY .*/usr/share/nginx/html", text)),
 }
 
@@ -173,13 +193,24 @@ SPECS = {
     "devops": "Dockerfile: two lines, FROM nginx and a COPY of . to /usr/share/nginx/html",
 }
 team = {
-    name: Subagent(name, f"Writes {spec.split(':')[0]}.", f"Call write_file to create {spec}. Then say only: done.", [site.write_file])
+    name: Subagent(
+        name,
+        f"Writes {spec.split(':')[0]}.",
+        f"Call write_file to create {spec}. Then say only: done.",
+        [site.write_file],
+    )
     for name, spec in SPECS.items()
 }
 team["qa"] = Subagent("qa", "Tests the site.", "Call run_tests, and report its result in one sentence.", [run_tests])
 
 # %%
-manager = Agent(model, name="product manager", system="You are a product manager. Use the task tool, then report in one sentence.", middleware=[Subagents(list(team.values()))], max_steps=6)
+manager = Agent(
+    model,
+    name="product manager",
+    system="You are a product manager. Use the task tool, then report in one sentence.",
+    middleware=[Subagents(list(team.values()))],
+    max_steps=6,
+)
 built = manager.run("Build the FerryConf site. Give one task each to backend, frontend and devops.")
 built
 
@@ -231,7 +262,13 @@ check("09.1", historian)
 
 # %% tags=["also-right"]
 def historian(reader, cheap_model):
-    return Subagent(model=cheap_model, tools=(reader,), name="historian", system="Look it up.", description="Use when asked about the past.")
+    return Subagent(
+        model=cheap_model,
+        tools=(reader,),
+        name="historian",
+        system="Look it up.",
+        description="Use when asked about the past.",
+    )
 
 
 # %% tags=["wrong"]

@@ -93,7 +93,15 @@ from agentcourse.text import figures
 
 drafts = {"one line": one_line, "+ guideline": with_guideline, "+ profiles": with_profiles, "+ examples": with_examples}
 real = figures(" ".join(job.claims))
-table({"prompt": name, "characters": len(text), "rules broken": len(job.lint(text)), "real figures": len(figures(text) & real)} for name, text in drafts.items())
+table(
+    {
+        "prompt": name,
+        "characters": len(text),
+        "rules broken": len(job.lint(text)),
+        "real figures": len(figures(text) & real),
+    }
+    for name, text in drafts.items()
+)
 
 # %% [markdown]
 # STEPS_PROSE
@@ -209,7 +217,9 @@ def long_sentences(text, limit):
 
 # %% tags=["wrong"]
 def long_sentences(text, limit):
-    return [Review(profile="structure", location=each, comment="Too long.") for each in sentences(text) if len(each) > limit]
+    return [
+        Review(profile="structure", location=each, comment="Too long.") for each in sentences(text) if len(each) > limit
+    ]
 
 
 # %% [markdown] tags=["solution"]

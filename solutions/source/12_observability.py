@@ -260,7 +260,9 @@ check("12.3", busy_seconds)
 # %% tags=["also-right"]
 def busy_seconds(spans):
     edges = sorted({time for span in spans for time in (span.start, span.start + span.seconds)})
-    return sum(b - a for a, b in zip(edges, edges[1:], strict=False) if any(s.start <= a < s.start + s.seconds for s in spans))
+    return sum(
+        b - a for a, b in zip(edges, edges[1:], strict=False) if any(s.start <= a < s.start + s.seconds for s in spans)
+    )
 
 
 # %% tags=["wrong"]

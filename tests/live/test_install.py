@@ -10,7 +10,14 @@ import pytest
 
 from agentcourse.files import ROOT
 
-COLAB = ["ipykernel==6.17.1", "ipython==7.34.0", "ipywidgets==7.7.1", "pydantic==2.14.1", "openai==2.54.*", "google-genai==2.12.1"]
+COLAB = [
+    "ipykernel==6.17.1",
+    "ipython==7.34.0",
+    "ipywidgets==7.7.1",
+    "pydantic==2.14.1",
+    "openai==2.54.*",
+    "google-genai==2.12.1",
+]
 STAND_IN = {
     "__init__.py": "",
     "userdata.py": """
@@ -38,13 +45,17 @@ for name in sys.argv[1:]:
 def test_init_and_demo(origin, environment, wheel):
     course = environment(wheel if origin == "wheel" else f"git+{ROOT.as_uri()}") / "course"
     subprocess.run([course, "init", "mine"], check=True)
-    assert {path.name for path in Path("mine").glob("*.ipynb")} == {path.name for path in ROOT.glob("notebooks/*.ipynb")}
+    assert {path.name for path in Path("mine").glob("*.ipynb")} == {
+        path.name for path in ROOT.glob("notebooks/*.ipynb")
+    }
     assert "Sources:" in subprocess.run([course, "demo"], stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
 def test_a_notebook_alone_in_colab(environment, wheel, monkeypatch):
     pythons = [shutil.which("python3.13"), *Path.home().glob(".pyenv/versions/3.13*/bin/python")]
-    python = next((each for each in pythons if each and not subprocess.run([each, "-V"], capture_output=True).returncode), None)
+    python = next(
+        (each for each in pythons if each and not subprocess.run([each, "-V"], capture_output=True).returncode), None
+    )
     if not python:
         pytest.skip("needs Python 3.13")
     tools = environment(*COLAB, "pip", "setuptools", "nbclient", python=python)

@@ -39,8 +39,15 @@ def test_the_time_and_filesystem_servers_together(environment, npm, tmp_path):
 
 def test_the_inspector_lists_and_calls_both_servers(npm):
     def inspect(server, *arguments):
-        Path("serve.py").write_text(f"from agentcourse.cli import main\nmain({['serve', server, '--source', str(ARCHIVE)]})")
-        command = ["node", npm / "@modelcontextprotocol/inspector-cli/build/index.js", sys.executable, Path("serve.py").resolve()]
+        Path("serve.py").write_text(
+            f"from agentcourse.cli import main\nmain({['serve', server, '--source', str(ARCHIVE)]})"
+        )
+        command = [
+            "node",
+            npm / "@modelcontextprotocol/inspector-cli/build/index.js",
+            sys.executable,
+            Path("serve.py").resolve(),
+        ]
         return json.loads(subprocess.run([*command, "--method", *arguments], stdout=subprocess.PIPE, check=True).stdout)
 
     def use(server, name, *arguments):
@@ -48,8 +55,16 @@ def test_the_inspector_lists_and_calls_both_servers(npm):
         assert not result.get("isError"), result
         return result["content"][0]["text"]
 
-    assert {each["name"] for each in inspect("research", "tools/list")["tools"]} == {"deep_research", "analyze_youtube_video", "compile_research"}
-    assert {each["name"] for each in inspect("writer", "tools/list")["tools"]} == {"generate_post", "edit_post", "generate_image"}
+    assert {each["name"] for each in inspect("research", "tools/list")["tools"]} == {
+        "deep_research",
+        "analyze_youtube_video",
+        "compile_research",
+    }
+    assert {each["name"] for each in inspect("writer", "tools/list")["tools"]} == {
+        "generate_post",
+        "edit_post",
+        "generate_image",
+    }
     assert "31" in use("research", "deep_research", "query=How many tools did Auk have at first?")
     assert "1 of 1" in use("research", "compile_research")
     shutil.copy(DATA / "examples/demo/guideline.md", "job")

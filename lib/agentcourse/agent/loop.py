@@ -151,7 +151,11 @@ class Agent:
         """Count the run's tokens, and turn a model's failure into a stop reason."""
         self.last, run.stop_reason, run.error = run, "interrupted", ""
         about = {"gen_ai.operation.name": "invoke_agent", "gen_ai.agent.name": self.name}
-        with span(f"invoke_agent {self.name}", lambda: about) as seen, meter(self.max_tokens) as used, ExitStack() as end:
+        with (
+            span(f"invoke_agent {self.name}", lambda: about) as seen,
+            meter(self.max_tokens) as used,
+            ExitStack() as end,
+        ):
             try:
                 for layer in self.middleware:
                     layer.before_agent(run)

@@ -76,7 +76,7 @@ class Servers:
 
     def _connect(self, name: str, entry: Any) -> list[Any]:
         # A real file: a kernel's stderr may have no descriptor for the server to inherit.
-        stderr = self._open.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace"))
+        stderr = self._open.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace"))  # noqa: SIM115
         try:
             session = self._portal.wrap_async_context_manager(self._session(entry, stderr))
             self.clients[name] = self._open.enter_context(session)
@@ -84,7 +84,8 @@ class Servers:
             stderr.seek(0)
             said = stderr.read()[-2000:]
             raise CourseError(redact(f"The MCP server {name!r} did not start: {_cause(error)}\n{said}")) from None
-        found, cursor = [], None
+        found: list[Any] = []
+        cursor = None
         while self.clients[name].server_capabilities.tools and len(found) < 10_000:
             page = self._ask(name, partial(Client.list_tools, cursor=cursor))
             found += page.tools

@@ -37,5 +37,7 @@ class Offload(Middleware):
         path = f"offloaded/{digest(text)[:8]}.txt"  # named by content, so the pointer is the same on every run
         if not (file := self.workspace.resolve(path)).exists():
             write_text(file, text)
-        pointer = f"[Too long to show. All of it is in {path}: use grep, or read_file pages 1 to {-(-len(text) // PAGE)}.]"
+        pointer = (
+            f"[Too long to show. All of it is in {path}: use grep, or read_file pages 1 to {-(-len(text) // PAGE)}.]"
+        )
         return replace(message, text=f"{text[:PREVIEW]}\n{pointer}\n{text[-PREVIEW:]}")

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from agentcourse.agent.middleware import CallModel, Middleware, with_instructions
 from agentcourse.agent.run import Run
@@ -61,14 +61,19 @@ class Skills(Middleware):
                 self.problems.append(f"The skill in {each.name}/ was not loaded: {error}.")
                 log.warning(self.problems[-1])
 
-        def load_skill(name: str, file: str = "", page: int = 1) -> str:
-            """Load a skill's instructions before you do its job. Give `file` only for a file that they mention."""
-            skill = self.skills[name]
-            return Workspace(skill.folder).read_file(file, page) if file else skill.instructions
+        def load_skill(name: str) -> str:
+            """Load a skill's instructions before you do its job."""
+            return self.skills[name].instructions
 
-        if self.skills:
-            load_skill.__annotations__["name"] = Literal[tuple(self.skills)]
-            self.tools = [replace(tool(load_skill), repeatable=True)]
+        def read_skill_file(name: str, path: str, page: int = 1) -> str:
+            """Read a file that a skill's instructions mention."""
+            return Workspace(self.skills[name].folder).read_file(path, page)
+
+        has_files = any(len(list(skill.folder.glob("[!.]*"))) > 1 for skill in self.skills.values())
+        offered: list[Any] = [load_skill] * bool(self.skills) + [read_skill_file] * has_files
+        for function in offered:
+            function.__annotations__["name"] = Literal[tuple(self.skills)]
+        self.tools = [replace(tool(function), repeatable=True) for function in offered]
 
     def menu(self) -> str:
         lines = [f"- {skill.name}: {skill.description}" for skill in self.skills.values()]

@@ -50,7 +50,12 @@ class Summarise(Middleware):
         # Models drop figures from a summary and later invent them, so code puts the user's own words back.
         said = [summary.partition("\n")[2], *(message.text for message in old if message.role == "user")]
         lost = [each for part in said for each in sentences(part) if figures(each) - figures(notes)]
-        notes = "\n".join([notes, *(each for each, total in zip(lost, accumulate(map(len, lost)), strict=True) if total < window // 4)])
+        notes = "\n".join(
+            [
+                notes,
+                *(each for each, total in zip(lost, accumulate(map(len, lost)), strict=True) if total < window // 4),
+            ]
+        )
         return f"Notes on our conversation so far (its full text is in {path}):\n{notes}"
 
 

@@ -128,7 +128,8 @@ class Workspace(Middleware):
 
     def restricted(self) -> tuple[list[Path], list[Path]]:
         """The hidden and the read-only paths that exist now, so that a sandbox can keep the same rules."""
-        hidden, read_only = [], []
+        hidden: list[Path] = []
+        read_only: list[Path] = []
         for folder, folders, names in os.walk(self.root):
             for path in (Path(folder, name) for name in (*folders, *names)):
                 if not path.is_symlink() and not self._allowed(path, writing=True):

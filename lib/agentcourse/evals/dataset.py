@@ -59,7 +59,10 @@ def check_leaks(posts: list[Post]) -> None:
 def load_labels(path: Path) -> dict[str, dict[str, str]]:
     try:
         given = json.loads(read_text(path))["labels"]
-        labels = {key: {"label": each["label"].strip().lower(), "critique": each.get("critique", "")} for key, each in given.items()}
+        labels = {
+            key: {"label": each["label"].strip().lower(), "critique": each.get("critique", "")}
+            for key, each in given.items()
+        }
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise CourseError(f"{path} is not a file of labels ({error}).") from None
     if odd := [key for key, each in labels.items() if each["label"] not in ("pass", "fail")]:

@@ -35,6 +35,10 @@ def experiment(name: str, judge: Judge, posts: Sequence[Post]) -> Agreement:
 
 
 def compare(model: Model, split: str, labels: Path | None = None) -> list[Agreement]:
-    judges: dict[str, Judge] = {"always pass": always_pass, "code checks": code_checks, "narrow judge": partial(narrow_judge, model)}
+    judges: dict[str, Judge] = {
+        "always pass": always_pass,
+        "code checks": code_checks,
+        "narrow judge": partial(narrow_judge, model),
+    }
     posts = load_posts(split, labels)
     return [experiment(name, judge, posts) for name, judge in judges.items()]

@@ -36,7 +36,10 @@ class Agreement:
     @property
     def kappa(self) -> float:
         """Agreement beyond chance: 0 for any judge that ignores the post, 1 for a perfect one."""
-        bad, flagged = _share(self.caught + self.missed, self.scored), _share(self.caught + self.false_alarms, self.scored)
+        bad, flagged = (
+            _share(self.caught + self.missed, self.scored),
+            _share(self.caught + self.false_alarms, self.scored),
+        )
         chance = bad * flagged + (1 - bad) * (1 - flagged)
         return _share(_share(self.caught + self.cleared, self.scored) - chance, 1 - chance)
 
@@ -48,7 +51,9 @@ class Agreement:
         chance, values = random.Random(0), []
         for _ in range(draws):
             drawn = [index for group in chance.choices(list(members.values()), k=len(members)) for index in group]
-            values.append(getattr(Agreement("", [self.labels[i] for i in drawn], [self.verdicts[i] for i in drawn]), metric))
+            values.append(
+                getattr(Agreement("", [self.labels[i] for i in drawn], [self.verdicts[i] for i in drawn]), metric)
+            )
         values.sort()
         return values[int(0.025 * draws)], values[int(0.975 * draws)]
 

@@ -17,7 +17,10 @@ from agentcourse.threads import parallel
 QUESTIONS = json.loads(read_text(DATA / "scoreboard.json"))
 INSTRUCTIONS = "You answer questions about Marrow Bay Ferries in one sentence. If you cannot tell, say: I don't know."
 SEARCH_FIRST = "Use the search tool to look up every question. Keep your final answer to one sentence."
-DECLINED = r"(don't|do not|doesn't|does not) (know|say|state|specify|mention|provide)|not (stated|specified|mentioned|provided)|no information"
+DECLINED = (
+    r"(n't|not) (know|say|state|specify|mention|provide|give)"
+    r"|not (explicitly )?(stated|specified|mentioned|provided|given)|no information"
+)
 
 
 @dataclass

@@ -63,7 +63,8 @@ class Recorded(Model):
                 for word in re.findall(r"\s*\S+|\s+", entry["text"]):
                     on_text(word)
             calls = tuple(ToolCall(uuid.uuid4().hex[:9], name, arguments) for name, arguments in entry["calls"])
-            usage = Usage(*entry["tokens"], calls=1, recorded=1)
+            sent, written, cached = entry["tokens"]
+            usage = Usage(sent, written, cached, calls=1, recorded=1)
             return Message("assistant", entry["text"], calls, usage=usage, finish=entry["finish"])
         if not self.live:
             raise NotRecorded(

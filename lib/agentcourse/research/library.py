@@ -71,17 +71,23 @@ class Library:
             key = (document.source, hashlib.sha256(text.encode()).hexdigest())
             about = (document.title, document.summary)
             with self._lock:
-                new = self._sql("insert or ignore into documents values (null, ?, ?, ?, ?, ?) returning id", *key, *about, text)
+                new = self._sql(
+                    "insert or ignore into documents values (null, ?, ?, ?, ?, ?) returning id", *key, *about, text
+                )
                 number = (new or self._sql("select id from documents where source = ? and hash = ?", *key))[0][0]
                 for start, end in _passage_spans(text) if new else ():
-                    row = self._db.execute("insert into passages values (null, ?, ?, ?)", (number, start, text[start:end]))
+                    row = self._db.execute(
+                        "insert into passages values (null, ?, ?, ?)", (number, start, text[start:end])
+                    )
                     index = "insert into words (rowid, title, text) values (?, ?, ?)"
                     self._db.execute(index, (row.lastrowid, document.title, text[start:end]))
                 self._sql("insert or replace into open values (?, ?, ?, ?)", number, document.source, *about)
 
     def search(self, query: str, limit: int = 3, skip: Collection[Passage] = ()) -> list[Passage]:
         """The passages that best match any of the query's words."""
-        return [passage for passage in self._match("title text", query, limit + len(skip)) if passage not in skip][:limit]
+        return [passage for passage in self._match("title text", query, limit + len(skip)) if passage not in skip][
+            :limit
+        ]
 
     def named_in(self, text: str, skip: Collection[Passage] = ()) -> list[Passage]:
         """The opening of each document whose title `text` mentions, as one wiki page links to the next."""
@@ -104,7 +110,10 @@ class Library:
             f"{{{columns}}}: ({either})",
             limit,
         )
-        return [Passage(source, title, text, start, document, bool(summary)) for source, title, text, start, document, summary in rows]
+        return [
+            Passage(source, title, text, start, document, bool(summary))
+            for source, title, text, start, document, summary in rows
+        ]
 
     def rarity(self, word: str) -> float:
         """High for a word that few passages have, and highest for one that none has."""

@@ -18,8 +18,12 @@ class SearchPlan(Schema):
 
 def plan_searches(model: Model, question: str, count: int = 2) -> SearchPlan:
     """The count is part of the schema, so the bill for the searches is known before the model answers."""
-    sized = create_model("SearchPlan", __base__=SearchPlan, searches=(list[Search], Field(min_length=count, max_length=count)))
-    instructions = f"Plan {count} different keyword searches that together answer the question. Do not guess the answer."
+    sized = create_model(
+        "SearchPlan", __base__=SearchPlan, searches=(list[Search], Field(min_length=count, max_length=count))
+    )
+    instructions = (
+        f"Plan {count} different keyword searches that together answer the question. Do not guess the answer."
+    )
     return model.extract(question, sized, system=instructions, max_tokens=100 * count)
 
 

@@ -81,7 +81,14 @@ def best_passages(
 
 def quotes_in(passage: Passage) -> list[Quote]:
     return [
-        Quote(passage.text[start:end], passage.source, passage.title, passage.document, passage.start + start, passage.summary)
+        Quote(
+            passage.text[start:end],
+            passage.source,
+            passage.title,
+            passage.document,
+            passage.start + start,
+            passage.summary,
+        )
         for start, end in sentence_spans(passage.text)
         if not passage.text.startswith("#", start) or end - start > 80  # a heading claims nothing
     ]

@@ -57,13 +57,20 @@ def research(
     `review` gets the planned questions, and returns the ones to research.
     """
     brief = topic if isinstance(topic, Brief) else read_brief(topic)
-    report = find_answers(model, brief, [sources] if isinstance(sources, Given) else sources, Path(folder), budget, review)
+    report = find_answers(
+        model, brief, [sources] if isinstance(sources, Given) else sources, Path(folder), budget, review
+    )
     save(report, Path(folder))
     return report
 
 
 def find_answers(
-    model: Model, brief: Brief, sources: Sequence[Given], folder: Path, budget: int = BUDGET, review: Review | None = None
+    model: Model,
+    brief: Brief,
+    sources: Sequence[Given],
+    folder: Path,
+    budget: int = BUDGET,
+    review: Review | None = None,
 ) -> Report:
     if budget < LEAST_PER_QUESTION:
         raise CourseError(f"The budget must be at least {LEAST_PER_QUESTION:,} tokens.")
@@ -79,7 +86,9 @@ def find_answers(
         answers = []
         size = 1 if model.name == "local" else 4  # the embedded model answers one request at a time
         for start in range(0, len(affordable), size):
-            for found in parallel(partial(desk.answer, budget=left // len(affordable)), affordable[start : start + size]):
+            for found in parallel(
+                partial(desk.answer, budget=left // len(affordable)), affordable[start : start + size]
+            ):
                 log.info(f"  {'Answered' if found.text else 'No answer'}: {found.question}")
                 answers.append(found)
         answers += [Answer(question, gap="The token budget ran out.") for question in questions[len(affordable) :]]

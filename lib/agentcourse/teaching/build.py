@@ -38,7 +38,9 @@ def repository() -> str:
 
 def execute(book: Any, **settings: str) -> Any:
     """Run a notebook in a new kernel and an empty folder."""
-    outer = {name: value for name, value in os.environ.items() if not name.startswith("COURSE_") or name == "COURSE_CACHE"}
+    outer = {
+        name: value for name, value in os.environ.items() if not name.startswith("COURSE_") or name == "COURSE_CACHE"
+    }
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         client = NotebookClient(book, record_timing=False, store_widget_state=False, coalesce_streams=True)
         client.extra_arguments = ["--IPKernelApp.log_level=ERROR"]
@@ -51,7 +53,9 @@ def execute(book: Any, **settings: str) -> Any:
 
 def build(only: str = "", repo: str | None = None) -> None:
     if repo and not re.fullmatch(r"(https?|file)://[\w./:~-]+", repo):
-        raise CourseError(f"{repo!r} is not a public git address. Give one such as https://github.com/you/agent-course.")
+        raise CourseError(
+            f"{repo!r} is not a public git address. Give one such as https://github.com/you/agent-course."
+        )
     address = repository() if repo is None else repo
     if address or repo is not None:
         write_text(STAMP, address + "\n")

@@ -108,5 +108,7 @@ def check(name: str, *answers: Any) -> None:
 def progress(folder: Any) -> dict[str, str]:
     """The latest status of every exercise that was checked in a notebook under `folder`."""
     notes = sorted(folder.glob("**/course-work/progress/*.json"), key=lambda path: path.stat().st_mtime)
-    latest = {path.stem: json.loads(read_text(path)) for path in notes if "solutions" not in path.relative_to(folder).parts}
+    latest = {
+        path.stem: json.loads(read_text(path)) for path in notes if "solutions" not in path.relative_to(folder).parts
+    }
     return {name: latest.get(name, "not attempted") for name in sorted(all_checks())}

@@ -80,7 +80,9 @@ def submissions(given: Path) -> Iterator[Submission]:
     """A zip is read in place, never unpacked, so no name in it can write anywhere."""
     if given.is_dir():
         root, archive = given, None
-        names = [path.relative_to(root).as_posix() for path in root.rglob("*") if path.is_file() and not path.is_symlink()]
+        names = [
+            path.relative_to(root).as_posix() for path in root.rglob("*") if path.is_file() and not path.is_symlink()
+        ]
     elif zipfile.is_zipfile(given):
         archive = zipfile.ZipFile(given)
         names = archive.namelist()
@@ -89,7 +91,9 @@ def submissions(given: Path) -> Iterator[Submission]:
     else:
         raise CourseError(f"{given} does not exist.")
     junk = r"(^|/)(\.|__MACOSX|course-work/)"
-    names = sorted({name for name in names if re.search(r"(?i)\.ipynb(\.json|\.txt)?$", name) and not re.search(junk, name)})
+    names = sorted(
+        {name for name in names if re.search(r"(?i)\.ipynb(\.json|\.txt)?$", name) and not re.search(junk, name)}
+    )
     if not 0 < len(names) <= MAX_SUBMISSIONS:
         raise CourseError(f"{given} holds {len(names)} notebooks. Give between 1 and {MAX_SUBMISSIONS:,}.")
     shared = len(PurePosixPath(os.path.commonpath([PurePosixPath(name.lstrip("/")).parent for name in names])).parts)

@@ -45,7 +45,9 @@ def statements(cells: list[str], label: str) -> Iterator[Statement | tuple[str, 
         try:
             for node in ast.parse(cell).body:
                 code = compile(ast.Module([node], []), name, "exec", flags=ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
-                defines = {each.argval for each in dis.get_instructions(code) if each.opname in ("STORE_NAME", "STORE_GLOBAL")}
+                defines = {
+                    each.argval for each in dis.get_instructions(code) if each.opname in ("STORE_NAME", "STORE_GLOBAL")
+                }
                 first = min(each.lineno for each in (node, *getattr(node, "decorator_list", [])))
                 text = "\n".join(cell.split("\n")[first - 1 : node.end_lineno])
                 is_import = isinstance(node, ast.Import | ast.ImportFrom)
@@ -66,9 +68,14 @@ def _changed(node: ast.AST) -> set[str]:
     found = set()
     for inner in ast.walk(node):
         match inner:
-            case ast.Subscript(value=ast.Name(id=name), ctx=ast.Store()) | ast.Attribute(value=ast.Name(id=name), ctx=ast.Store()):
+            case (
+                ast.Subscript(value=ast.Name(id=name), ctx=ast.Store())
+                | ast.Attribute(value=ast.Name(id=name), ctx=ast.Store())
+            ):
                 found.add(name)
-            case ast.Attribute(value=ast.Name(id=name), attr="append" | "extend" | "add" | "update" | "setdefault" | "insert"):
+            case ast.Attribute(
+                value=ast.Name(id=name), attr="append" | "extend" | "add" | "update" | "setdefault" | "insert"
+            ):
                 found.add(name)
     return found
 
@@ -83,7 +90,9 @@ def needed(names: list[str], own: list[Statement], official: list[Statement]) ->
     while wanted:
         if (name := wanted.pop()) not in seen:
             seen.add(name)
-            found = [each for each in own if name in each.defines] or [each for each in official if name in each.defines]
+            found = [each for each in own if name in each.defines] or [
+                each for each in official if name in each.defines
+            ]
             chosen.update(found)
             wanted += [used for each in found for used in each.uses]
     return sorted((each for each in (*official, *own) if each in chosen), key=lambda each: not each.is_import)
@@ -140,9 +149,14 @@ def main() -> None:
         child.kill()
         child.join()
         for cell, error in (each for each in parsed if isinstance(each, tuple)):
-            if status == "not attempted" and any(re.search(rf"(def|class) +{name}\b|\b{name} *=", cell) for name in names):
+            if status == "not attempted" and any(
+                re.search(rf"(def|class) +{name}\b|\b{name} *=", cell) for name in names
+            ):
                 status, message, answer = "error", error, cell
-        print(json.dumps({"exercise": exercise, "status": status, "message": message, "answer": answer[:20_000]}), flush=True)
+        print(
+            json.dumps({"exercise": exercise, "status": status, "message": message, "answer": answer[:20_000]}),
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

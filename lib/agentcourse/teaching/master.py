@@ -65,7 +65,7 @@ def read_cells(master: Path) -> list[Any]:
 
 
 def notebook(master: Path, solution: bool, repo: str = "") -> Any:
-    cells = []
+    cells: list[Any] = []
     for cell in read_cells(master):
         if tags(cell) & VARIANTS or ("solution" in tags(cell) and not solution):
             continue

@@ -82,7 +82,9 @@ def page(submissions: list[Submission], best: dict[str, dict[str, Mark]], exerci
     def cell(mark: Mark | None) -> str:
         if not mark:
             return "<td></td>"
-        return f'<td class="{mark.status}"><a href="#{anchor(mark)}" title="{mark.status}">{SYMBOLS[mark.status]}</a></td>'
+        return (
+            f'<td class="{mark.status}"><a href="#{anchor(mark)}" title="{mark.status}">{SYMBOLS[mark.status]}</a></td>'
+        )
 
     handed = Counter(mark.exercise for mark in marks)
     missed = Counter(mark.exercise for mark in marks if mark.status != "passed")
@@ -96,7 +98,10 @@ def page(submissions: list[Submission], best: dict[str, dict[str, Mark]], exerci
         "</ol><h2>The class</h2><table><thead><tr><th>Student</th>",
         *(f"<th>{name}</th>" for name in exercises),
         "</tr></thead>",
-        *(f"<tr><td>{escape(who)}</td>{''.join(cell(own.get(name)) for name in exercises)}</tr>" for who, own in best.items()),
+        *(
+            f"<tr><td>{escape(who)}</td>{''.join(cell(own.get(name)) for name in exercises)}</tr>"
+            for who, own in best.items()
+        ),
         "</table>",
     ]
     for name in exercises:
@@ -105,7 +110,7 @@ def page(submissions: list[Submission], best: dict[str, dict[str, Mark]], exerci
         for mark in sorted((mark for mark in marks if mark.exercise == name), key=lambda mark: mark.status == "passed"):
             html.append(
                 f'<details><summary><span class="{mark.status}">{mark.status}</span> {escape(mark.student)}</summary>'
-                f'<div id="{anchor(mark)}">{escape(mark.submission)}{f"<pre>{escape(mark.message)}</pre>" * bool(mark.message)}'
+                f'<div id="{anchor(mark)}">{escape(mark.submission)}<pre>{escape(mark.message or mark.status)}</pre>'
                 f'<div class="pair"><div><b>Answer</b><pre>{escape(mark.answer)}</pre></div>'
                 f"<div><b>Reference</b><pre>{escape(code)}</pre></div></div></div></details>"
             )

@@ -39,7 +39,9 @@ def safe(text: object) -> str:
 
 
 def block(inner: str) -> str:
-    return f'<div class="tex2jax_ignore mathjax_ignore" style="white-space:pre-wrap;overflow-wrap:anywhere">{inner}</div>'
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore" style="white-space:pre-wrap;overflow-wrap:anywhere">{inner}</div>'
+    )
 
 
 def note(text: str) -> str:
@@ -47,7 +49,8 @@ def note(text: str) -> str:
 
 
 def folded(summary: str, inner: str) -> str:
-    return f'<details><summary style="cursor:pointer">{summary}</summary><div style="margin-left:1.2em">{inner}</div></details>'
+    body = f'<div style="margin-left:1.2em">{inner}</div>'
+    return f'<details><summary style="cursor:pointer">{summary}</summary>{body}</details>'
 
 
 def mark(text: str, colour: str = COLOURS["tool"]) -> str:
@@ -128,15 +131,18 @@ def waterfall(trace: Trace) -> str:
     length = max((span.start + span.seconds - begin for span in trace.spans), default=0) or 1
 
     def row(span: Span, depth: int) -> str:
-        kind = {"chat": "assistant", "execute_tool": "tool"}.get(span.attributes.get("gen_ai.operation.name", ""), "user")
+        kind = {"chat": "assistant", "execute_tool": "tool"}.get(
+            span.attributes.get("gen_ai.operation.name", ""), "user"
+        )
         left, width = 100 * (span.start - begin) / length, max(100 * span.seconds / length, 0.5)
         bar = f"display:block;height:.8em;margin-left:{left:.1f}%;width:{width:.1f}%"
         facts = [f"{span.seconds:.3f} s" + " (replayed)" * bool(span.attributes.get("course.replayed"))]
         facts += [f"{span.tokens:,} tokens"] * bool(span.tokens) + ["error"] * bool(span.error)
+        colour = COLOURS["error" if span.error else kind]
         summary = (
-            f'<span style="display:inline-block;width:18em;box-sizing:border-box;padding-left:{depth}em">{safe(span.name)}</span>'
-            f'<span style="display:inline-block;width:30%"><span style="{bar};background:{COLOURS["error" if span.error else kind]}">'
-            f"</span></span> {safe(', '.join(facts))}"
+            f'<span style="display:inline-block;width:{18 - depth}em;margin-left:{depth}em">{safe(span.name)}</span>'
+            f'<span style="display:inline-block;width:30%"><span style="{bar};background:{colour}"></span></span> '
+            + safe(", ".join(facts))
         )
         details = {**({"error": span.error} if span.error else {}), **span.attributes}
         inner = "".join(block(f"<b>{safe(key)}</b> {safe(value)}") for key, value in details.items())

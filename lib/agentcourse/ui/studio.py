@@ -20,7 +20,8 @@ from agentcourse.writing.loop import choose, load_versions
 
 
 def side_by_side(left: str, right: str) -> str:
-    return f'<div style="display:grid;grid-template-columns:1fr 1fr;gap:2em;line-height:1.4"><div>{left}</div><div>{right}</div></div>'
+    style = "display:grid;grid-template-columns:1fr 1fr;gap:2em;line-height:1.4"
+    return f'<div style="{style}"><div>{left}</div><div>{right}</div></div>'
 
 
 def versions_panel(model: Model, folder: str | Path, profile: str | Path = "linkedin") -> Any:
@@ -33,7 +34,9 @@ def versions_panel(model: Model, folder: str | Path, profile: str | Path = "link
     def show(_: Any = None) -> None:
         if left.value and right.value:
             columns = []
-            for version, text in zip((left.value, right.value), html.differences(left.value.text, right.value.text), strict=True):
+            for version, text in zip(
+                (left.value, right.value), html.differences(left.value.text, right.value.text), strict=True
+            ):
                 notes = [html.note(f"{each.profile}: {each.comment}") for each in (*version.broken, *version.advice)]
                 columns.append(f"{text}<hr>{''.join(notes) or html.note('No reviews.')}")
             shown.value = side_by_side(*columns)
@@ -97,7 +100,9 @@ def capstone_form(model: Model, folder: str | Path = "my-post") -> Any:
         "topic": w.Text(description="Topic", layout=WIDE),
         "audience": w.Text(description="Audience", layout=WIDE),
         "points": w.Textarea(description="Key points", placeholder="one on each line", layout=WIDE),
-        "sources": w.Textarea(description="Sources", placeholder="a full path or a URL on each line; none means the web", layout=WIDE),
+        "sources": w.Textarea(
+            description="Sources", placeholder="a full path or a URL on each line; none means the web", layout=WIDE
+        ),
         "profile": w.Text("linkedin", description="Profile", layout=WIDE),
     }
     folder, progress, shown, status = Path(folder).resolve(), w.HTML(), w.HTML(), w.HTML()
@@ -110,7 +115,10 @@ def capstone_form(model: Model, folder: str | Path = "my-post") -> Any:
         return [line.strip() for line in fields[name].value.splitlines() if line.strip()]
 
     def go() -> str:
-        path, text = folder / "guideline.md", guideline_text(fields["topic"].value, fields["audience"].value, lines("points"))
+        path, text = (
+            folder / "guideline.md",
+            guideline_text(fields["topic"].value, fields["audience"].value, lines("points")),
+        )
         if path.exists() and read_text(path) != text:
             path.rename(numbered(path))
         write_text(path, text)

@@ -95,6 +95,9 @@ def autonomy(level: str) -> html.Shown:
 
 
 def autonomy_slider() -> Any:
-    slider, shown = w.SelectionSlider(options=list(AUTONOMY), description="Autonomy", layout={"width": "30em"}), w.HTML()
+    slider, shown = (
+        w.SelectionSlider(options=list(AUTONOMY), description="Autonomy", layout={"width": "30em"}),
+        w.HTML(),
+    )
     w.dlink((slider, "value"), (shown, "value"), lambda level: autonomy(level).html)
     return w.VBox([slider, shown])

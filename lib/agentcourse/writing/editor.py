@@ -96,7 +96,9 @@ def mend(model: Model, job: Job, text: str, passage: str, reviews: list[Review])
 
 def add_point(model: Model, job: Job, text: str, point: str) -> str:
     """Write a paragraph for a missing point. If the model's breaks a rule, the author's own sentence goes in."""
-    written = rewrite(model, job, point, "Say this in one or two sentences, with the facts' figures.", job.evidence[point])
+    written = rewrite(
+        model, job, point, "Say this in one or two sentences, with the facts' figures.", job.evidence[point]
+    )
     for paragraph in (written, tidy(job, point)):
         if overlap(point, paragraph) >= 0.5 and faults(job, longer := _insert(text, paragraph)) <= faults(job, text):
             return longer
@@ -137,7 +139,9 @@ def fit(job: Job, text: str) -> str:
         return (lost + 3 * opens) / len(sentence)  # what follows an opening sentence often leans on it
 
     while too_long(job, text):
-        spare = [each for each in sentences(text)[1:-1] if each[0] != "#" and keeps_points(job, text, without(text, each))]
+        spare = [
+            each for each in sentences(text)[1:-1] if each[0] != "#" and keeps_points(job, text, without(text, each))
+        ]
         if not spare:
             break
         text = without(text, min(spare, key=worth))

@@ -51,7 +51,7 @@ def title_card(title: str, colours: dict[str, str]) -> bytes:
 def generate(provider: str, prompt: str) -> bytes:
     from PIL import Image
 
-    adapter = PROVIDERS[provider][0](IMAGE_MODELS[provider])
+    adapter: Any = PROVIDERS[provider][0](IMAGE_MODELS[provider])
     check_limits()
     with reserve(IMAGE_PRICE):
         try:

@@ -42,7 +42,9 @@ class Job:
     @cached_property
     def claims(self) -> list[str]:
         """The research as plain sentences, without its markup, its open questions and its list of sources."""
-        text = re.sub(r"(?ms)^## (Unanswered|Not read|Sources|Where the sources disagree)\n.*?(?=^## |\Z)", "", self.research)
+        text = re.sub(
+            r"(?ms)^## (Unanswered|Not read|Sources|Where the sources disagree)\n.*?(?=^## |\Z)", "", self.research
+        )
         text = re.sub(r"(?s)<summary>.*?</summary>", "", text)
         text = re.sub(r"(?m)^#.*|(?<!\\)<[^<>]*>|\(?https?://\S+| ?\[[\d, ]+\]|\*\*", "", text).replace("\\", "")
         return list(dict.fromkeys(one_line(each).strip('-*>" ') for each in sentences(text) if len(each.split()) > 3))
@@ -57,7 +59,8 @@ class Job:
         for point in (wanted := self.points or [self.topic]):
             needed, own = terms(point), groups.get(one_line(point), "")
             scores = {
-                claim: round(sum(math.log(1 + len(claims) / having[term]) for term in needed & found), 6) + 100 * (claim in own)
+                claim: round(sum(math.log(1 + len(claims) / having[term]) for term in needed & found), 6)
+                + 100 * (claim in own)
                 for claim, found in claims.items()
                 if claim in own or (not own and len(needed & found) >= 2)
             }
@@ -71,7 +74,11 @@ class Job:
 
     def brief(self) -> str:
         """What to write, with each key point's evidence under it."""
-        about = [f"{name.capitalize()}: {one_line(body)}" for name, body in self.parts.items() if name not in ("", "points", "references")]
+        about = [
+            f"{name.capitalize()}: {one_line(body)}"
+            for name, body in self.parts.items()
+            if name not in ("", "points", "references")
+        ]
         points = [
             f"Key point {number}: {point}" + "".join(f"\n  Evidence: {claim}" for claim in claims)
             for number, (point, claims) in enumerate(self.evidence.items(), 1)

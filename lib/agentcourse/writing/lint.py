@@ -15,9 +15,12 @@ MARKUP = {
 }
 PREAMBLE = (
     r"(?i)\A\s*(?:(?:sure|certainly|of course|absolutely)[,!.].*|here(?: is|['’]s) .{0,80}"
-    r"(?:post|draft|version|article|sentence|paragraph|rewrite)\b.{0,80}[:.]|\W*(?:linkedin )?(?:post|draft)\W*)[ \t]*(?:\n|\Z)"
+    r"(?:post|draft|version|article|sentence|paragraph|rewrite)\b.{0,80}[:.]"
+    r"|\W*(?:linkedin )?(?:post|draft)\W*)[ \t]*(?:\n|\Z)"
 )
-PLACEHOLDER = r"(?i)\[(?:your|insert|link|name)[^\]]*\](?!\()|^\W*(?:key point \d|evidence|topic|angle|audience|tone)\W*:\W*"
+PLACEHOLDER = (
+    r"(?i)\[(?:your|insert|link|name)[^\]]*\](?!\()|^\W*(?:key point \d|evidence|topic|angle|audience|tone)\W*:\W*"
+)
 LIFTED = 6  # this many words in a row, shared with an example, were copied from it
 
 
@@ -98,7 +101,9 @@ def _origin(text: str, facts: str | None, examples: Sequence[str]) -> Iterator[t
     borrowed = {run for example in examples for run in _runs(example)}
     for sentence in sentences(text):
         # "Two things" counts what the text itself lists. "Two days" is a claim.
-        counted = re.sub(r"(?i)\b(two|three|four|five) (\w+ )?(thing|lesson|point|change|step|way|reason|rule)s\b", "", sentence)
+        counted = re.sub(
+            r"(?i)\b(two|three|four|five) (\w+ )?(thing|lesson|point|change|step|way|reason|rule)s\b", "", sentence
+        )
         if facts is not None and (invented := sorted(figures(counted) - known)):
             yield "research", sentence, f"Neither the research nor the guideline has the figure {', '.join(invented)}."
         if borrowed & _runs(sentence):

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from agentcourse.errors import CourseError
@@ -56,16 +56,17 @@ def write(model: Model, folder: str | Path, profile: str | Path = "linkedin", ro
     folder = Path(folder)
     job = read_job(folder, profile)
     if not job.claims:
-        raise CourseError("research.md holds no findings, so there is nothing to write from. Add sources and research again.")
-    key = digest(model.name, job.brief(), job.feedback, job.profile.instructions, job.profile.examples)
+        raise CourseError(
+            "research.md holds no findings, so there is nothing to write from. Add sources and research again."
+        )
+    key = digest(model.name, job.brief(), job.profile.instructions, job.profile.examples)
     with span("write"):
-        edited = keep_edits(folder)
+        keep_edits(folder)
         versions = [version for version in load_versions(folder) if version.job == key]
-        if versions and (chosen := _chosen(folder, versions)) and (edited or not chosen.job or chosen.reviewed):
-            if len(versions) > rounds or not (versions[-1].broken or versions[-1].advice) or edited or not chosen.job:
-                chosen.broken = chosen.broken if chosen.job else job.lint(chosen.text)
-                log.info("post.md is up to date. Use --feedback to change it.")
-                return chosen
+        chosen = _chosen(folder, versions) if versions else None
+        if chosen and not (chosen.job and chosen.broken):
+            log.info("post.md is up to date. Use --feedback to change it.")
+            return chosen if chosen.job else replace(chosen, broken=job.lint(chosen.text))
         if not versions:
             log.info("Drafting.")
             versions.append(save(folder, Version(_next_number(folder), draft(model, job), key)))
@@ -86,7 +87,9 @@ def write(model: Model, folder: str | Path, profile: str | Path = "linkedin", ro
         return choose(folder, min(reversed(versions), key=lambda each: (len(each.broken), len(each.advice))))
 
 
-def revise(model: Model, folder: str | Path, feedback: str, passage: str = "", profile: str | Path = "linkedin") -> Version:
+def revise(
+    model: Model, folder: str | Path, feedback: str, passage: str = "", profile: str | Path = "linkedin"
+) -> Version:
     """Apply a person's feedback to post.md, or to one passage of it. Feedback outranks every other rule."""
     folder = Path(folder)
     text = read_text(folder / "post.md").strip()
@@ -131,14 +134,12 @@ def _chosen(folder: Path, versions: list[Version]) -> Version | None:
     return next((each for each in later if each.text == text and each.job in ("", versions[0].job)), None)
 
 
-def keep_edits(folder: Path) -> bool:
+def keep_edits(folder: Path) -> None:
     """If a person has changed post.md, save it as a version before anything can replace it."""
     post = folder / "post.md"
-    if not post.exists() or read_text(post).strip() in [version.text for version in load_versions(folder)]:
-        return False
-    kept = save(folder, Version(_next_number(folder), read_text(post).strip()))
-    log.info(f"Your edits are kept as post_{kept.number}.md.")
-    return True
+    if post.exists() and (text := read_text(post).strip()) not in [each.text for each in load_versions(folder)]:
+        kept = save(folder, Version(_next_number(folder), text))
+        log.info(f"Your edits are kept as post_{kept.number}.md.")
 
 
 def save(folder: Path, version: Version) -> Version:
@@ -167,7 +168,9 @@ def load_versions(folder: str | Path) -> list[Version]:
 
 
 def _numbers(folder: Path) -> list[int]:
-    return sorted(int(match[1]) for path in folder.iterdir() if (match := re.fullmatch(r"post_(0|[1-9]\d*)\.md", path.name)))
+    return sorted(
+        int(match[1]) for path in folder.iterdir() if (match := re.fullmatch(r"post_(0|[1-9]\d*)\.md", path.name))
+    )
 
 
 def _next_number(folder: Path) -> int:

@@ -62,7 +62,9 @@ def opinions(model: Model, job: Job, text: str) -> list[Review]:
     """What code cannot see. A review that misquotes the draft is dropped."""
     task = "You are the reviewer. Quote any claim in the draft that the evidence does not support. Do not praise."
     try:
-        faults = model.extract(f"{job.brief()}\n\nDraft:\n{text}\n\n{task}", Faults, system=job.profile.instructions, max_tokens=300)
+        faults = model.extract(
+            f"{job.brief()}\n\nDraft:\n{text}\n\n{task}", Faults, system=job.profile.instructions, max_tokens=300
+        )
     except ModelError as error:
         if error.reason not in ("invalid", "truncated"):
             raise

@@ -33,7 +33,7 @@ def read_rules(text: str, rules: Rules, where: str) -> Rules:
 
     def entries(name: str, separator: str) -> tuple[str, ...]:
         pieces = (piece for line in items(found.get(name, "")) for piece in re.split(separator, line))
-        return tuple(filter(None, (piece.strip(" `*\"“”") for piece in pieces)))
+        return tuple(filter(None, (piece.strip(' `*"“”') for piece in pieces)))
 
     rules = replace(
         rules,
@@ -51,12 +51,15 @@ def read_rules(text: str, rules: Rules, where: str) -> Rules:
         elif name in ("longest paragraph", "headings") and amount and "word" not in value:
             rules = replace(rules, **{name.replace(" ", "_"): _amount(amount[0])})  # type: ignore[arg-type]
         elif switch and value in ("yes", "no"):
-            rules = replace(rules, forbidden=rules.forbidden - {switch} if value == "yes" else rules.forbidden | {switch})
+            rules = replace(
+                rules, forbidden=rules.forbidden - {switch} if value == "yes" else rules.forbidden | {switch}
+            )
         elif name in COLOURS and re.fullmatch(r"#[0-9a-f]{6}", value):
             rules = replace(rules, colours={**rules.colours, name: value})
         else:
             raise CourseError(
-                f"{where}: code cannot check the rule {line!r}. Move it above '## Rules', or write it like one of these: "
+                f"{where}: code cannot check the rule {line!r}. "
+                "Move it above '## Rules', or write it like one of these: "
                 "Length: 400 to 900 characters; Longest paragraph: 300 characters; Headings: at least 2; "
                 "Hashtags: no; Emoji: yes; Markdown: no; Accent: #f2a541."
             )
@@ -92,7 +95,9 @@ def read_length(text: str) -> dict[str, tuple[int, int]]:
 def override(rules: Rules, constraints: list[str]) -> Rules:
     """Apply a guideline's constraints, which beat the profile. Those that code cannot check go only to the model."""
     length: dict[str, tuple[int, int]] = {}
-    for line in (part.lower() for each in constraints for part in re.split(r"(?<=[a-z])[.;] +|,? but |, (?=no )", each)):
+    for line in (
+        part.lower() for each in constraints for part in re.split(r"(?<=[a-z])[.;] +|,? but |, (?=no )", each)
+    ):
         forbids = bool(re.search(r"\b(no|not|never|avoid|without|ban|banned|zero)\b|n['’]t\b", line))
         quoted = tuple(re.findall(r"""(?<!\w)["“`'‘]([^"”`]+?)["”`'’](?!\w)""", line))
         about_a_part = re.search(r"sentence|paragraph|\bline|hook|title|head|bullet|opening|each|\bper\b", line)
@@ -112,7 +117,9 @@ def override(rules: Rules, constraints: list[str]) -> Rules:
     for unit, (least, most) in length.items():
         old_least, old_most = rules.length.get(unit, (0, 0))
         if most and least > most:
-            raise CourseError(f"The guideline asks for at least {least} and at most {most} {unit}. Correct one of them.")
+            raise CourseError(
+                f"The guideline asks for at least {least} and at most {most} {unit}. Correct one of them."
+            )
         # One bound of the profile stays, as long as it leaves room to write in.
         length[unit] = (least or min(old_least, most // 2), most or (old_most if old_most > 1.3 * least else 0))
     return replace(rules, length=length, from_guideline=rules.from_guideline | {"length"})

@@ -70,7 +70,11 @@ def toolkit():
         """Buy one ingredient from the shop, with the user's money."""
         return f"Ordered {item}."
 
-    examples = {"scale_recipe": {"grams": 200, "serves": 4, "guests": 6}, "in_pantry": {"item": "rice"}, "order": {"item": "leeks"}}
+    examples = {
+        "scale_recipe": {"grams": 200, "serves": 4, "guests": 6},
+        "in_pantry": {"item": "rice"},
+        "order": {"item": "leeks"},
+    }
     return [scale_recipe, in_pantry, order], examples, "order"
     # END
 
@@ -87,7 +91,11 @@ def toolkit():
 
 # %% tags=["wrong"]
 def toolkit():
-    return [split_bill, next_watering, scale_recipe], {"split_bill": {}, "next_watering": {}, "scale_recipe": {}}, "split_bill"
+    return (
+        [split_bill, next_watering, scale_recipe],
+        {"split_bill": {}, "next_watering": {}, "scale_recipe": {}},
+        "split_bill",
+    )
 
 
 # %% [markdown] tags=["solution"]
@@ -120,7 +128,9 @@ check("T1.2", write_skill)
 # %% tags=["also-right"]
 def write_skill(folder):
     (Path(folder) / "pack").mkdir(parents=True)
-    (Path(folder) / "pack/SKILL.md").write_text("---\nname: pack\ndescription: Use when packing.\n---\n" + "Check the list. " * 7)
+    (Path(folder) / "pack/SKILL.md").write_text(
+        "---\nname: pack\ndescription: Use when packing.\n---\n" + "Check the list. " * 7
+    )
 
 
 # %% tags=["wrong"]
@@ -179,7 +189,9 @@ def specialists(tools, risky):
 def assemble(model, folder, tools, risky, subagents, skills):
     # ANSWER
     system = "You help in the kitchen. Answer in one or two sentences."
-    return deep_agent(model, folder, tools, system=system, approve=[risky], subagents=subagents, skills=skills, memory=True)
+    return deep_agent(
+        model, folder, tools, system=system, approve=[risky], subagents=subagents, skills=skills, memory=True
+    )
     # END
 
 
@@ -188,12 +200,24 @@ check("T1.4", assemble)
 
 # %% tags=["also-right"]
 def assemble(model, folder, tools, risky, subagents, skills):
-    return deep_agent(model, folder, tools, system="Ahoy.", approve=[risky, "write_file"], subagents=subagents, skills=skills, memory=True, todos=True)
+    return deep_agent(
+        model,
+        folder,
+        tools,
+        system="Ahoy.",
+        approve=[risky, "write_file"],
+        subagents=subagents,
+        skills=skills,
+        memory=True,
+        todos=True,
+    )
 
 
 # %% tags=["wrong"]
 def assemble(model, folder, tools, risky, subagents, skills):
-    return deep_agent(model, folder, tools, system=f"Ask before you use {risky}.", subagents=subagents, skills=skills, memory=True)
+    return deep_agent(
+        model, folder, tools, system=f"Ask before you use {risky}.", subagents=subagents, skills=skills, memory=True
+    )
 
 
 # %% [markdown] tags=["solution"]

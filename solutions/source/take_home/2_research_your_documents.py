@@ -167,7 +167,9 @@ check("T2.3", tally)
 # %% tags=["also-right"]
 def tally(expected, answers):
     missed = sum(bool(word) and not answers.get(q) for q, word in expected.items())
-    right = sum(word.lower() in answers.get(q, "").lower() if word else not answers.get(q) for q, word in expected.items())
+    right = sum(
+        word.lower() in answers.get(q, "").lower() if word else not answers.get(q) for q, word in expected.items()
+    )
     return {"missed": missed, "right": right, "wrong": len(expected) - missed - right}
 
 

@@ -52,7 +52,11 @@ check("T3.1", write_profile)
 # %% tags=["also-right"]
 def write_profile(folder):
     Path(folder, "examples").mkdir(parents=True)
-    files = {"structure": "## Rules\n- Length: under 20 words", "terminology": "## Banned words\n- very\n- really\n- nice", "character": "Dry."}
+    files = {
+        "structure": "## Rules\n- Length: under 20 words",
+        "terminology": "## Banned words\n- very\n- really\n- nice",
+        "character": "Dry.",
+    }
     for name, text in {**files, "examples/a": "Rain today.", "examples/b": "Fog later."}.items():
         Path(folder, f"{name}.md").write_text(text)
 
@@ -60,7 +64,11 @@ def write_profile(folder):
 # %% tags=["wrong"]
 def write_profile(folder):
     Path(folder, "examples").mkdir(parents=True)
-    files = {"structure": "## Rules\n- Length: under 20 words", "terminology": "## Banned words\n- very\n- really\n- nice", "character": "Dry."}
+    files = {
+        "structure": "## Rules\n- Length: under 20 words",
+        "terminology": "## Banned words\n- very\n- really\n- nice",
+        "character": "Dry.",
+    }
     for name, text in {**files, "examples/a": "Very nice rain.", "examples/b": "Fog later."}.items():
         Path(folder, f"{name}.md").write_text(text)
 
@@ -81,7 +89,10 @@ def split_by_brief(posts, seed):
     # ANSWER
     briefs = sorted({post["brief"] for post in posts})
     random.Random(seed).shuffle(briefs)
-    return {name: [post for post in posts if post["brief"] in briefs[n::3]] for n, name in enumerate(["train", "dev", "test"])}
+    return {
+        name: [post for post in posts if post["brief"] in briefs[n::3]]
+        for n, name in enumerate(["train", "dev", "test"])
+    }
     # END
 
 
@@ -141,7 +152,9 @@ def calibrate(judges, dev, test):
 
 # %% tags=["wrong"]
 def calibrate(judges, dev, test):
-    scores = {n: Agreement(n, [p["label"] for p in test], [judge(p["text"]) for p in test]).f1 for n, judge in judges.items()}
+    scores = {
+        n: Agreement(n, [p["label"] for p in test], [judge(p["text"]) for p in test]).f1 for n, judge in judges.items()
+    }
     return max(scores.items(), key=lambda pair: pair[1])
 
 
@@ -155,8 +168,12 @@ def calibrate(judges, dev, test):
 
 # %% tags=["solution"]
 write_profile("notes")
-Path("guideline.md").write_text("## Topic\nA higher rate limit\n## Key points\n- The partner API allows more requests per minute.")
-Path("research.md").write_text("The partner API now allows 600 requests per minute, up from 200. Partners need to change nothing.")
+Path("guideline.md").write_text(
+    "## Topic\nA higher rate limit\n## Key points\n- The partner API allows more requests per minute."
+)
+Path("research.md").write_text(
+    "The partner API now allows 600 requests per minute, up from 200. Partners need to change nothing."
+)
 print(write(model, ".", profile="notes").text)
 
 # %% [markdown] tags=["solution"]
