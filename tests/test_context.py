@@ -83,4 +83,4 @@ def test_a_broken_skill_is_named_and_the_others_load(text, caplog):
 def test_a_figure_from_the_user_outlives_a_forgetful_summariser():
     model = ScriptedModel(lambda request: call("dump", size=300) if request.tools else "Nothing happened.", window=400)
     Agent(model, [dump], middleware=[Summarise(Workspace("w"))], max_steps=20).run("Hello. My code is 7291.")
-    assert model.requests[-1].messages[0].text.endswith("Nothing happened.\nMy code is 7291.")
+    assert model.requests[-1].messages[0].text.endswith("Nothing happened.\nThe user said: My code is 7291.")

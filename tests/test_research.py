@@ -157,6 +157,7 @@ def test_a_plan_can_be_changed_and_is_never_approved_by_silence(monkeypatch, cap
     [
         "# Research Topic: Tides\n\nSome words.\n\n## Key Questions\n1. Why?\n2. How high\n   today?\n\n## References\n- [a](http://a.example/x_(y)).",
         "\ufeffMy seed\r\n\r\n## TOPIC:\r\n\r\nTides\r\n\r\n### Key points\r\n\r\n* Why?\r\n\r\n* How high today?\r\n## Links\r\n<http://a.example/x_(y)>",
+        "## 1. 🌊 Topic (draft)\nTides\n## Key questions for Monday\n- Why?\n- How high today?\n## Links\nhttp://a.example/x_(y)",
         "**Topic:** Tides\n\nQuestions:\nWhy?\nHow high today?\n\nSources\n-------\nhttp://a.example/x_(y)",
     ],
 )

@@ -262,6 +262,9 @@ def main(argv: list[str] | None = None) -> int:
     except (CourseError, OSError) as error:
         print(redact(f"Error: {error}"), file=sys.stderr)
         return 1
+    except ModuleNotFoundError as error:
+        print(f"Error: {error}. Install the course with its [notebooks] extra, or run `make start`.", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         print("Stopped. What was finished is saved; run the same command to go on.", file=sys.stderr)
         return 130

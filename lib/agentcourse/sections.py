@@ -19,14 +19,16 @@ PARTS = {
 
 def sections(text: str, known: Collection[str] = ()) -> dict[str, str]:
     """The text under each heading, by its name in lower case. A `known` name also counts as `**Name**` or `Name:`."""
-    text = re.sub(r"<!--.*?-->", "", text.replace("\xa0", " "), flags=re.DOTALL)
+    text = re.sub(r"<!--.*?-->|\x1b\[[\d;]*m|\0", "", text.replace("\xa0", " "), flags=re.DOTALL)
     found: dict[str, list[str]] = {"": []}
     lines = found[""]
     for line in text.splitlines():
         if re.fullmatch(r"\s*([-=*_] ?){3,}\s*", line):
             continue
-        label, _, rest = re.sub(r"^\s*#*\s*(\d+[.)]\s*(?=\w)(?<!^\d[.)] ))?", "", line).partition(":")
-        name = " ".join(label.strip("*_# \t").lower().split())
+        label, _, rest = line.partition(":")
+        name = " ".join(re.findall(r"[^\W\d_]+", re.sub(r"\(.*\)", "", label).lower()))  # no number, emoji or aside
+        if re.match(r"\s*##", line):  # "Key points for Monday" are key points
+            name = next((each for each in known if " " in each and name.startswith(each)), name)
         if name in known and not re.match(BULLET, line):
             lines = found.setdefault(name, [])
             lines.append(rest.strip("*_# \t"))

@@ -31,9 +31,17 @@ class Span:
         return sum(self.attributes.get(f"gen_ai.usage.{side}_tokens", 0) for side in ("input", "output"))
 
 
-@dataclass
+@dataclass(repr=False)
 class Trace:
     spans: list[Span] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        def lines(parent: Span | None, indent: str) -> Iterator[str]:
+            for child in self.children(parent):
+                yield f"{indent}{child.name} {child.error}".rstrip()
+                yield from lines(child, indent + "  ")
+
+        return "\n".join(lines(None, ""))
 
     def children(self, parent: Span | None) -> list[Span]:
         found = [span for span in self.spans if span.parent == (parent.id if parent else None)]

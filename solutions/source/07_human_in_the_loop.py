@@ -124,7 +124,7 @@ sent
 from agentcourse.agent.approval import ask_user
 
 asker = Agent(model, [ask_user], system=BRIEF, middleware=[Approval()])
-run = asker.run("I want a birthday greeting for my dog. Ask me its name first, with the tool.")
+run = asker.run("Wish my dog a happy birthday by name. If you do not know its name, use the ask_user tool.")
 asker.resume(run, *[respond(call, "Biscuit") for call in run.pending])
 
 # %% [markdown]

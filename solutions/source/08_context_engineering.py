@@ -83,8 +83,8 @@ agent = Agent(
     system="Use your tools, then reply in one sentence.",
     middleware=[Offload(files)],
 )
-run = agent.run("Export my journal.")
-run = agent.run("Now grep for the word passport. Where did I lose it?", history=run.messages)
+run = agent.run("Export my journal. Then say only: exported.")
+run = agent.run("Use the grep tool to search for: passport", history=run.messages)
 run
 
 # %%
@@ -153,7 +153,7 @@ print("\nWith everything:", plain.text)
 print("Summarised:     ", folded.text)
 
 # %% [markdown]
-# SUMMARY_PROSE
+# Read the notes closely. They are a small model's work: most of the week has gone, and the rest is muddled. The locker code did not depend on them, because `Summarise` carries the user's sentences that hold digits forward word for word. The full text is also on disk, at the path that the notes give. A summary always loses something, so decide in code what must not be lost.
 #
 # ## Skills: a menu first, the recipe later
 #

@@ -33,7 +33,7 @@ def read_journal(days: int) -> str:
 
 
 # %%
-PLANNER = "Use the read_journal tool on every request. Keep your final answer to two sentences: the most repeated complaint, and one fix."
+PLANNER = "Use the read_journal tool on every request, for 7 days. Keep your final answer to two sentences: the chore that keeps coming up, and one fix."
 overwhelmed = "I feel overwhelmed. Help me get organised."
 alone = Agent(model, [read_journal], system=PLANNER).run(overwhelmed)
 alone
@@ -93,7 +93,7 @@ helpers = Subagents(
 )
 main = Agent(
     model,
-    system="Hand every request to an agent with the task tool. Then repeat its answer, and add nothing.",
+    system="Hand every request to an agent with the task tool. Then give its answer in one short sentence.",
     middleware=[helpers],
 )
 main.tools["task"].parameters["properties"]["agent"]
@@ -106,7 +106,7 @@ delegated = main.run(overwhelmed)
 delegated
 
 # %%
-main.run("Should I get a cat?")
+main.run("I want a cat. Help me weigh that decision.")
 
 # %% [markdown]
 # We named no agent in either request; the descriptions did the routing. `deep_agent` always adds one more, `general`, which has its parent's tools and takes any long side job.
@@ -150,83 +150,91 @@ boss = ScriptedModel(
 # Now a larger job: a tiny conference site. A product manager hands work to specialists, and control comes back to the manager after each handoff. Before anyone builds, we write the tests, because a team of models will report success whatever happens.
 
 # %%
-import json
 import re
 
 from agentcourse.agent import Workspace
+from agentcourse.errors import CourseError
 
 site = Workspace("site")
 TESTS = {
-    "backend": ("talks.json", lambda text: [sorted(talk) for talk in json.loads(text)] == [["speaker", "title"]] * 2),
-    "frontend": (
-        "index.html",
-        lambda text: re.search(r"<h1>\s*FerryConf\s*</h1>", text) and re.search(r"href=.talks\.json", text),
-    ),
-    "devops": ("Dockerfile", lambda text: re.search(r"(?s)^FROM nginx.*\nCOPY .*/usr/share/nginx/html", text)),
+    "backend": ("talks.csv", r"(?i)\Atitle, ?speaker\n.+,.+\n.+,.+", "exactly two columns, title and speaker"),
+    "frontend": ("index.html", r"(?s)<h1>FerryConf</h1>.*href=.talks\.csv", "the heading and the link"),
+    "devops": ("Dockerfile", r"(?s)\AFROM nginx.*\nCOPY \S+ /usr/share/nginx/html", "FROM and COPY"),
 }
 
 
 def failures():
     found = {}
-    for owner, (path, passes) in TESTS.items():
+    for owner, (path, pattern, needs) in TESTS.items():
         try:
-            if not passes(site.read_file(path)):
-                found[owner] = f"{path} does not meet its specification."
-        except Exception as error:
-            found[owner] = f"{path} failed its test: {error}"
+            if not re.search(pattern, site.read_file(path)):
+                found[owner] = f"{path} must have {needs}."
+        except CourseError as error:
+            found[owner] = str(error)
     return found
 
 
 @tool
-def run_tests() -> str:
+def run_tests(folder: str) -> str:
     """Test the site."""
     return " ".join(failures().values()) or "All tests pass."
 
 
 # %% [markdown]
-# Each specialist gets one narrow job and only the tool that it needs.
+# Each specialist gets only the tool that it needs.
 
 # %%
+BUILD = "Use the write_file tool on every request. Keep your final answer to one word."
+team = {name: Subagent(name, f"Writes {path}.", BUILD, [site.write_file]) for name, (path, *_) in TESTS.items()}
+team["qa"] = Subagent(
+    "qa", "Tests the site.", "Use the run_tests tool. Keep your final answer to its result.", [run_tests]
+)
+
+# %% [markdown]
+# A manager left to word the jobs writes things like "build the backend infrastructure", and a specialist cannot act on that. So the manager chooses who works, and a piece of middleware replaces its wording with the specification.
+
+# %%
+from dataclasses import replace
+
+from agentcourse.agent import Middleware
+
 SPECS = {
-    "backend": "talks.json: a JSON list of two talks, each with only a title and a speaker",
-    "frontend": "index.html: one line with <h1>FerryConf</h1> and a link to talks.json",
-    "devops": "Dockerfile: two lines, FROM nginx and a COPY of . to /usr/share/nginx/html",
+    "backend": "Write to the path 'talks.csv' a CSV with the header title,speaker and two talks: Tides by Ana, Fog by Ben.",
+    "frontend": "Write to the path 'index.html' the heading <h1>FerryConf</h1> and then a link to talks.csv.",
+    "devops": "Write to the path 'Dockerfile' two lines: FROM nginx and COPY . /usr/share/nginx/html",
+    "qa": "Run the tests in the folder site.",
 }
-team = {
-    name: Subagent(
-        name,
-        f"Writes {spec.split(':')[0]}.",
-        f"Call write_file to create {spec}. Then say only: done.",
-        [site.write_file],
-    )
-    for name, spec in SPECS.items()
-}
-team["qa"] = Subagent("qa", "Tests the site.", "Call run_tests, and report its result in one sentence.", [run_tests])
+
+
+class Specify(Middleware):
+    def around_tool(self, run, call, call_tool):
+        if call.name == "task" and call.arguments.get("agent") in SPECS:
+            call = replace(call, arguments={**call.arguments, "job": SPECS[call.arguments["agent"]]})
+        return call_tool(call)
+
 
 # %%
 manager = Agent(
     model,
-    name="product manager",
-    system="You are a product manager. Use the task tool, then report in one sentence.",
-    middleware=[Subagents(list(team.values()))],
+    system="You are a product manager. Use the task tool on every request. Keep your final answer to one sentence.",
+    middleware=[Specify(), Subagents(list(team.values()))],
     max_steps=6,
 )
-built = manager.run("Build the FerryConf site. Give one task each to backend, frontend and devops.")
-built
+manager.run("Build the FerryConf site. Give one short task each to backend, frontend and devops.")
 
 # %%
-print("QA, through the manager:", manager.run("Now give qa the task of testing the site.", history=built.messages).text)
-print("The tests themselves:   ", failures() or "all pass")
+print("The manager:", manager.run("Have qa test the site.").text)
+print("The tests:  ", failures() or "all pass")
 
 # %% [markdown]
-# TEAM_PROSE
+# On the embedded model, the backend agent reported that it had written its file, and it had, with a column too many. The manager's report does not mention it, even after asking QA. Only the test tells us. Code now closes the loop: each failure goes back to its owner, with what the test wants, and the tests have the last word.
 
 # %%
 for _ in range(2):
     for owner, problem in failures().items():
-        Agent(model, [site.write_file], system=team[owner].system, max_steps=3).run(f"{problem} Write it now.")
+        Agent(model, [site.write_file], system=BUILD, max_steps=3).run(f"{SPECS[owner]} Important: {problem}")
 print(failures() or "All tests pass.")
-print(site.grep("FerryConf"))
+print(site.grep(""))
 
 # %% [markdown]
 # ## When one agent is better

@@ -82,7 +82,7 @@ quotes += pick_quotes(model, question, best_passages(library, leads, seen=passag
 [(quote.source, quote.text) for quote in quotes]
 
 # %% [markdown]
-# The second link of the chain has turned up. So may some noise, because this model picks a sentence even from a useless passage.
+# The second link of the chain has turned up. So has a sentence about Rotterdam, because this model tends to pick more than it needs.
 #
 # ## Answer, and check the answer
 #
@@ -128,7 +128,7 @@ Path("seed.md").write_text("""# Marrow Bay Ferries in 2026
 2. How many passengers were charged twice in June?
 3. How much revenue was lost in the March booking outage?
 4. What is the canteen's best dish?
-""")
+""");
 # %% [markdown]
 # Each question goes to a researcher with a context of its own, like lesson 09's subagents. `review` lets a person change the plan before anything is spent. Ours strikes out the canteen. Click a citation to see the quote where it stands.
 
@@ -170,7 +170,7 @@ plot_scores(*scores)
 scores
 
 # %% [markdown]
-# SCORE_PROSE
+# On the embedded model, deep research gets all eight, for about twice the planner's tokens. The model was the same at every point on this chart, so all of the gain is harness. Be a little suspicious all the same: we built the system while looking at these questions. `docs/measurements.md` has its score on questions that we had not seen.
 #
 # ## Exercises
 #

@@ -104,7 +104,7 @@ table(
 )
 
 # %% [markdown]
-# STEPS_PROSE
+# On the embedded model, the guideline supplied the substance, and the profiles removed the broken rules. The examples changed the manner, which this table cannot see. Each row is one draft, and the next topic may go worse, so the prompt is only half of the job.
 #
 # ## Evaluate: code first
 #
@@ -162,8 +162,9 @@ post
 from agentcourse.text import sentences
 from agentcourse.writing import revise
 
-revised = revise(model, ".", "Make it a question.", passage=sentences(post.text)[0])
-print(sentences(revised.text)[0])
+revised = revise(model, ".", "Make it much shorter.", passage=sentences(post.text)[0])
+print("Before:", sentences(post.text)[0])
+print("After: ", sentences(revised.text)[0])
 
 # %% [markdown]
 # This widget compares any two versions, picks one, and takes feedback. In code, those are `load_versions`, `choose` and `revise`, from `agentcourse.writing.loop`.

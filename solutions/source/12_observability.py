@@ -154,7 +154,7 @@ for span in whole.spans:
 table({"step": name, "tokens": tokens} for name, tokens in spent.most_common())
 
 # %% [markdown]
-# COST_PROSE
+# On the embedded model, no single step dominates. The three researchers together cost the most, and the largest single call is the draft, which carries the profiles and the examples. Notice that reviewing a clean draft cost about as much as writing it. If you had to save tokens, this table says where to try.
 #
 # ## Where traces go
 #

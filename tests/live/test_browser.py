@@ -93,7 +93,9 @@ def send(text: str) -> str:
     return str(open("sent.txt", "w").write(text))
 approval_panel(Agent(ScriptedModel(call("send", text="a"), "Finished."), [send], middleware=[Approval(["send"])]).run("Go"))
 """
-    page = lab("approval", nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)], metadata=lesson("00").metadata))
+    page = lab(
+        "approval", nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)], metadata=lesson("00").metadata)
+    )
     page.get_by_label("Arguments").fill('{"text": "b"}')
     assert not (lab.home / "sent.txt").exists()
     page.get_by_role("button", name="Approve").click()

@@ -65,5 +65,5 @@ class Approval(Middleware):
             result = call_tool(edited)
             return replace(result, text=f"The user changed the call to {edited}. Result: {result.text}")
         if decision.kind == "respond":
-            return result_of(call, f"The user answered: {decision.text}")
+            return result_of(call, decision.text.strip() or "The user gave no answer.")
         return result_of(call, f"The user rejected this call. Do not retry it. {decision.text}".strip(), is_error=True)

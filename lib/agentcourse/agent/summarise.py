@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate
 
 from agentcourse.agent.middleware import CallModel, Middleware
 from agentcourse.agent.run import Run
 from agentcourse.agent.workspace import Workspace
 from agentcourse.files import write_text
 from agentcourse.models.messages import Message, Request, digest, estimate_tokens, user
-from agentcourse.text import figures, sentences
+from agentcourse.text import sentences
 
 INSTRUCTIONS = (
     "Summarise all of the above, from its beginning, in at most {words} words. "
@@ -47,15 +46,13 @@ class Summarise(Middleware):
         for start in range(0, len(text), size):
             piece = f"{notes}\n\n{text[start : start + size]}".strip()
             notes = run.agent.model.chat(f"{piece}\n\n{instructions}").text
-        # Models drop figures from a summary and later invent them, so code puts the user's own words back.
-        said = [summary.partition("\n")[2], *(message.text for message in old if message.role == "user")]
-        lost = [each for part in said for each in sentences(part) if figures(each) - figures(notes)]
-        notes = "\n".join(
-            [
-                notes,
-                *(each for each, total in zip(lost, accumulate(map(len, lost)), strict=True) if total < window // 4),
-            ]
-        )
+        # Models drop figures from a summary and later invent them, so code keeps the user's own words.
+        said = [each for message in old if message.role == "user" for each in sentences(message.text)]
+        pinned = [*run.state.get("pinned", []), *(each for each in said if any(map(str.isdigit, each)))]
+        while sum(map(estimate_tokens, pinned)) > window // 10:
+            pinned.pop(0)
+        run.state["pinned"] = pinned
+        notes += "".join(f"\nThe user said: {each}" for each in pinned)
         return f"Notes on our conversation so far (its full text is in {path}):\n{notes}"
 
 

@@ -1,5 +1,6 @@
 """What to research: from a topic, a `seed.md` or a `guideline.md`."""
 
+import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -26,12 +27,12 @@ class Brief:
 
 
 def read_brief(given: str | Path) -> Brief:
-    """A path, or anything that ends in .md or .txt, is read as a file. Other text is the topic itself."""
-    if isinstance(given, str) and not given.lower().endswith((".md", ".txt", ".markdown")):
+    """A file is read, and a missing .md or .txt file is an error. Other text is the topic itself."""
+    if isinstance(given, str) and not os.path.isfile(given) and not given.lower().endswith((".md", ".txt")):
         return Brief(one_line(given), links=links_in(given))
     text = read_text(Path(given))
     found = parts(text)
-    title = re.search(r"^\s*# +(.+)", text, re.MULTILINE)
+    title = re.search(r"^\s*#[ \xa0]+(.+)", text, re.MULTILINE)
     topic = found.get("topic", "").strip().split("\n\n")[0] or (title[1] if title else found[""])
     questions = items(found.get("questions", "")) or items(found.get("points", ""))
     return Brief(one_line(topic), list(dict.fromkeys(questions)), links_in(text))

@@ -34,7 +34,8 @@ class Desk:
     def plan(self, topic: str) -> list[str]:
         key = f"plan:{digest(self.model.name, topic)}"
         if not self.library.notes(key):
-            self.library.note(key, json.dumps(plan_questions(self.model, topic)))
+            glimpse = "\n\n".join(map(str, self.library.search(topic)))
+            self.library.note(key, json.dumps(plan_questions(self.model, topic, glimpse)))
         return list(json.loads(self.library.notes(key)[0]))
 
     def answer(self, question: str, budget: int) -> Answer:

@@ -31,7 +31,7 @@ def read_document(source: str, content: bytes, suffix: str) -> Document:
             text = "\n\n".join("".join(cell["source"]) for cell in json.loads(text)["cells"])
         if suffix in (".vtt", ".srt") or text.lstrip().startswith("WEBVTT"):
             text = spoken_words(text)
-        elif suffix in (".md", ".markdown", ".ipynb") and (heading := re.match(r"\s*# +(.+)\n", text)):
+        elif suffix in (".md", ".markdown", ".ipynb") and (heading := re.match(r"\s*#[ \xa0]+(.+)\n", text)):
             title, text = heading[1], text[heading.end() :].strip() or heading[1]
     if not text.strip():
         raise CourseError("it holds no text" + "; a scan needs OCR first" * (suffix == ".pdf"))

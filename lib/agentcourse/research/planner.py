@@ -32,9 +32,15 @@ class Questions(Schema):
     """Short questions, each about one thing, that name their subject."""
 
 
-def plan_questions(model: Model, topic: str) -> list[str]:
-    """A question stands as it is. A topic is split into questions."""
+def plan_questions(model: Model, topic: str, glimpse: str = "") -> list[str]:
+    """A question stands as it is. A topic is split into questions, guided by a glimpse of the sources."""
     if topic.endswith("?"):
         return [topic]
     instructions = "Write the three questions that a researcher should answer first about this topic."
-    return list(dict.fromkeys(model.extract(topic, Questions, system=instructions, max_tokens=300).questions))
+    return list(
+        dict.fromkeys(
+            model.extract(
+                f"{glimpse}\n\nTopic: {topic}".strip(), Questions, system=instructions, max_tokens=300
+            ).questions
+        )
+    )

@@ -46,6 +46,10 @@ class Report:
         second_hand = " (a provider's summary, not the source's own words)"
         return [f"[{self.number(q)}] {q.title}: {q.source}{second_hand * q.summary}" for q in self.cited.values()]
 
+    def summary(self, answer: Answer) -> str:
+        disputed = any(disagree(a, b) for a, b in combinations(answer.quotes, 2))
+        return answer.text + " (The sources disagree; see below.)" * disputed
+
     def caveats(self) -> dict[str, list[str]]:
         disagreements = [
             f'"{one_line(a.text)}" [{self.number(a)}] against "{one_line(b.text)}" [{self.number(b)}]'
@@ -64,7 +68,7 @@ class Report:
         lines = [f"# {as_text(self.topic)}", "", "## Summary", ""]
         for answer in self.answered:
             numbers = "".join(f"[{number}]" for number in sorted(set(map(self.number, answer.quotes))))
-            lines.append(f"- {as_text(answer.text)} {numbers}")
+            lines.append(f"- {as_text(self.summary(answer))} {numbers}")
         lines += ["", "## Findings"] if self.answered else ["The sources answer none of the questions."]
         for answer in self.answered:
             lines += ["", f"### {as_text(answer.question)}", ""]
@@ -76,7 +80,7 @@ class Report:
 
     def as_json(self) -> Json:
         return {
-            "answers": [{"question": answer.question, "answer": answer.text} for answer in self.answered],
+            "answers": [{"question": answer.question, "answer": self.summary(answer)} for answer in self.answered],
             "findings": [
                 {"text": one_line(q.text), "quote": q.text, "source": q.source, "question": answer.question}
                 for answer in self.answered

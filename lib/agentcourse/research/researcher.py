@@ -157,6 +157,7 @@ def conclude(model: Model, answer: Answer, library: Library) -> Answer:
     if not is_question(answer.question):
         # Asked about a claim, a model repeats it back, true or not. So the quotes speak for themselves.
         quotes = [quote for quote in answer.quotes if bears_on(quote, answer.question, "")]
+        quotes.sort(key=lambda quote: (answer.read.index(quote.source), quote.start))  # as the source tells it
         best = max(quotes, key=lambda quote: overlap(answer.question, quote.text), default=None)
         return replace(answer, text=one_line(best.text), quotes=quotes) if best else declined
     reply = model.extract(

@@ -115,7 +115,7 @@ def report(shown: "Report") -> str:
     """A report in which each citation opens to its quote, in the words around it."""
     parts = [f"<h3>{safe(shown.topic)}</h3>"]
     for answer in shown.answered:
-        parts.append(f"<p><b>{safe(answer.question)}</b></p>{block(safe(answer.text))}")
+        parts.append(f"<p><b>{safe(answer.question)}</b></p>{block(safe(shown.summary(answer)))}")
         for quote in answer.quotes:
             before, after = shown.context(quote)
             label = f"[{shown.number(quote)}] {safe(quote.source)}" + " (a provider's summary)" * quote.summary

@@ -38,7 +38,7 @@ def tidy(job: Job, text: str) -> str:
 
 
 def _split(paragraph: str, limit: int) -> Iterator[str]:
-    found = sentences(paragraph)
+    found = paragraph.split("\n") if "\n" in paragraph else sentences(paragraph)  # a list is split between items
     if not limit or len(paragraph) <= limit or len(found) < 2:
         yield paragraph
         return

@@ -47,7 +47,8 @@ class Job:
         )
         text = re.sub(r"(?s)<summary>.*?</summary>", "", text)
         text = re.sub(r"(?m)^#.*|(?<!\\)<[^<>]*>|\(?https?://\S+| ?\[[\d, ]+\]|\*\*", "", text).replace("\\", "")
-        return list(dict.fromkeys(one_line(each).strip('-*>" ') for each in sentences(text) if len(each.split()) > 3))
+        found = [one_line(each).strip('-*>" ') for each in sentences(text) if len(each.split()) > 3]
+        return list(dict.fromkeys(found[::-1]))[::-1]  # a repeat keeps its later place, where it has its context
 
     @cached_property
     def evidence(self) -> dict[str, list[str]]:

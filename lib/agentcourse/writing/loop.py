@@ -31,7 +31,7 @@ class Version:
     advice: list[Review] = field(default_factory=list)  # the reviewer's opinions
 
 
-def draft(model: Model, job: Job) -> str:
+def draft(model: Model, job: Job, sample: int = 0) -> str:
     """The profile and examples come first, because they are the same for every post and so are cached."""
     shown = [turn for example in job.profile.examples for turn in (user("Write one on any topic."), assistant(example))]
     unit, (least, most) = next(iter(job.rules.length.items()), ("words", (150, 300)))
@@ -40,7 +40,9 @@ def draft(model: Model, job: Job) -> str:
     shape = one_line(sections(job.profile.files.get("structure", "")).get("structure", ""))
     task = f"{shape} Use about {target} words of your own. Make every key point, with no fact beyond this evidence."
     prompt = user("\n".join([job.brief(), *job.feedback, "", task]))
-    return model.chat([*shown, prompt], system=job.profile.instructions, max_tokens=600 + 3 * target).text.strip()
+    return model.chat(
+        [*shown, prompt], system=job.profile.instructions, max_tokens=600 + 3 * target, sample=sample
+    ).text.strip()
 
 
 def review(model: Model, job: Job, version: Version) -> None:

@@ -31,6 +31,8 @@ def load_profile(name: str | Path = "linkedin") -> Profile:
         raise CourseError(f"{name} is not a profile. Use {' or '.join(bundled)}, or a folder of Markdown files.")
     rules = Rules()
     for part, text in files.items():
+        if not text:
+            raise CourseError(f"{part}.md in {folder} is empty. Write it, or delete it.")
         rules = read_rules(text, rules, f"{part}.md")
     return Profile(files, list(_read(folder / "examples").values()), rules)
 

@@ -33,20 +33,16 @@ class Faults(Schema):
     """Empty if there is no fault."""
 
 
-def touches(text: str, point: str, evidence: list[str]) -> bool:
-    """Whether the text has enough of the point's words, or of its evidence's figures, to be worth asking about."""
-    return overlap(point, text) >= 0.3 or bool(figures(" ".join(evidence)) & figures(text))
-
-
 def missing_points(model: Model, job: Job, text: str) -> list[Review]:
     """One question for each key point. Where the words alone settle it, the model is not asked."""
     found = sentences(text)
     pairs = [" ".join(found[start : start + 2]) for start in range(len(found))]
 
     def covered(point: str) -> bool:
-        if any(overlap(point, pair) >= 0.7 for pair in pairs):
+        closest = max((overlap(point, pair) for pair in pairs), default=0)
+        if closest >= 0.7:
             return True
-        if not touches(text, point, job.evidence[point]):
+        if closest < 0.3 and len(figures(" ".join(job.evidence[point])) & figures(text)) < 2:
             return False
         question = f"Post:\n{text}\n\nDoes the post make this point, in any words?\n{point}"
         return model.extract(question, Covered, system="You check posts.", max_tokens=30).makes_the_point
