@@ -22,12 +22,13 @@ def actor(**replies):
         "questions": {"questions": ["How long did the outage last?", "Who owns Skua?", "What does Fulmar send?"]},
         "sentences": pick,
         "answer": lambda request: {"answer": re.search(r"- \(.*?\) (.*)", request.messages[0].text)[1], "stated": True},
-        "makes_the_point": {"makes_the_point": False},
         "reviews": {"reviews": []},
         "new_text": lambda request: {"new_text": re.search(r"(?s)Text: (.*)\n\n", request.messages[0].text)[1]},
     }
 
     def reply(request):
+        if request.messages[0].text.startswith("Passage:"):
+            return {"answer": "part of it"}
         line = {**defaults, **replies}[next(iter(request.schema["properties"])) if request.schema else "draft"]
         return line(request) if callable(line) else line
 

@@ -203,3 +203,8 @@ def test_images(start, kind):
     made = Image.open(make_image(".", by=server.model))
     assert (made.format, made.size) == ("PNG", (8, 8)) and "diagram-like" in str(server.bodies)
     assert Path("post_image_0.png").exists()
+
+
+def test_a_draft_that_copies_the_examples_is_written_again_without_them():
+    model = actor(draft=lambda request: load_profile().examples[0] if "<example>" in request.system else GOOD)
+    assert write(model, ".").text == GOOD

@@ -117,7 +117,7 @@ table(review.model_dump() for review in job.lint(bad))
 # %% [markdown]
 # Code found the 85% because no source has it. What code cannot see goes to a **reviewer**: a model call with a fresh context, since a model that sees its own draft in the history tends to approve of it.
 #
-# Asked to "list the problems", a small model offers praise and misquotes. So we ask narrowly, about one key point at a time.
+# Asked to "list the problems", a small model offers praise and misquotes. So we ask narrowly, about one key point and one passage at a time.
 #
 # Source: agentcourse.writing.reviewer:missing_points
 
@@ -141,6 +141,8 @@ print(f"Rules broken: {len(job.lint(with_guideline))} before, {len(job.lint(edit
 print(edited)
 
 # %% [markdown]
+# The rules now hold. Compare its figures with the evidence all the same, because a true number can stand in a false sentence.
+#
 # ## The loop
 #
 # `write` drafts, reviews and edits until a version is clean, or for three rounds. It saves each version as it goes, and `post.md` is the best one, which need not be the last.

@@ -14,7 +14,7 @@ from pydantic import Field, create_model
 from agentcourse.models import Model, Schema, meter
 from agentcourse.research.library import Library, Passage
 from agentcourse.research.planner import plan_searches
-from agentcourse.text import figures, keywords, names, one_line, overlap, sentence_spans, stem, terms, unsupported
+from agentcourse.text import figures, keywords, names, one_line, sentence_spans, stem, terms, unsupported
 from agentcourse.threads import parallel
 
 PASSAGES = 3  # read in each round
@@ -116,7 +116,7 @@ def pick_quotes(model: Model, question: str, passages: Sequence[Passage], known:
     # The model tends to skip the first link of a chain, so code adds a sentence that covers what is left.
     missing = {stem(word) for word in missing_words(question, [*known, *quotes])}
     extra = max(candidates, key=lambda quote: len(missing & terms(quote.text)))
-    return quotes + [extra] * (len(missing & terms(extra.text)) >= 2)
+    return quotes + [extra] * (is_question(question) and len(missing & terms(extra.text)) >= 2)
 
 
 def evidence(quotes: Sequence[Quote]) -> str:
@@ -158,7 +158,7 @@ def conclude(model: Model, answer: Answer, library: Library) -> Answer:
         # Asked about a claim, a model repeats it back, true or not. So the quotes speak for themselves.
         quotes = [quote for quote in answer.quotes if bears_on(quote, answer.question, "")]
         quotes.sort(key=lambda quote: (answer.read.index(quote.source), quote.start))  # as the source tells it
-        best = max(quotes, key=lambda quote: overlap(answer.question, quote.text), default=None)
+        best = max(quotes, key=lambda quote: coverage(answer.question, [quote], library), default=None)
         return replace(answer, text=one_line(best.text), quotes=quotes) if best else declined
     reply = model.extract(
         f"Quotes:\n{evidence(answer.quotes)}\n\nQuestion: {answer.question}",

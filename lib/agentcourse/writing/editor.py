@@ -84,7 +84,7 @@ def mend(model: Model, job: Job, text: str, passage: str, reviews: list[Review])
     facts = sorted(claims, key=lambda claim: -overlap(passage, claim))[:2] if reviews[0].profile == "research" else []
     cut = without(text, passage)
     spare = keeps_points(job, text, cut) and not passage.endswith("?") and not too_short(job, cut)
-    if spare and reviews[0].profile in ("research", "examples"):
+    if any(review.profile == "examples" for review in reviews) or (spare and reviews[0].profile == "research"):
         return cut if faults(job, cut) <= faults(job, text) else text  # an unsupported aside is not worth a call
     problems = " ".join(review.comment for review in reviews)
     new = rewrite(model, job, passage, f"Rewrite the text to remove this fault. {problems}", facts)
@@ -136,7 +136,8 @@ def fit(job: Job, text: str) -> str:
         rest = without(text, sentence)
         lost = len((terms(sentence) - terms(rest)) & terms(wanted)) + 3 * len(figures(sentence) - figures(rest))
         opens = any(each.startswith(sentence) and each != sentence for each in paragraphs(text))
-        return (lost + 3 * opens) / len(sentence)  # what follows an opening sentence often leans on it
+        # What follows an opening sentence often leans on it.
+        return (lost + 3 * opens + len(terms(sentence) & terms(wanted)) / 2) / len(sentence)
 
     while too_long(job, text):
         spare = [

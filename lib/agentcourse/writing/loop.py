@@ -7,7 +7,7 @@ from pathlib import Path
 
 from agentcourse.errors import CourseError
 from agentcourse.files import read_text, write_text
-from agentcourse.models import Model, assistant, user
+from agentcourse.models import Model
 from agentcourse.models.messages import digest
 from agentcourse.sections import sections
 from agentcourse.settings import log
@@ -33,16 +33,22 @@ class Version:
 
 def draft(model: Model, job: Job, sample: int = 0) -> str:
     """The profile and examples come first, because they are the same for every post and so are cached."""
-    shown = [turn for example in job.profile.examples for turn in (user("Write one on any topic."), assistant(example))]
+    # Given as earlier turns of the conversation, examples get copied word for word.
+    shown = "".join(f"\n\n<example>\n{example}\n</example>" for example in job.profile.examples)
+    manner = "\n\n# Examples\n\nThese are on other topics. Take their style, and none of their words." + shown
     unit, (least, most) = next(iter(job.rules.length.items()), ("words", (150, 300)))
     target = (least + (most or 2 * least)) // 2 // (1 if unit == "words" else 6)
     # A small model follows what it read last, so the structure is said again here.
     shape = one_line(sections(job.profile.files.get("structure", "")).get("structure", ""))
     task = f"{shape} Use about {target} words of your own. Make every key point, with no fact beyond this evidence."
-    prompt = user("\n".join([job.brief(), *job.feedback, "", task]))
-    return model.chat(
-        [*shown, prompt], system=job.profile.instructions, max_tokens=600 + 3 * target, sample=sample
-    ).text.strip()
+    prompt = "\n".join([job.brief(), *job.feedback, "", task])
+
+    def attempt(system: str) -> str:
+        return model.chat(prompt, system=system, max_tokens=600 + 3 * target, sample=sample).text.strip()
+
+    text = attempt(job.profile.instructions + manner * bool(shown))
+    copied = sum(review.profile == "examples" for review in job.lint(text))
+    return attempt(job.profile.instructions) if copied > 1 else text  # a copy is past editing
 
 
 def review(model: Model, job: Job, version: Version) -> None:

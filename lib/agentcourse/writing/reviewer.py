@@ -16,7 +16,8 @@ MISSING = "A key point is missing: "
 
 
 class Covered(Schema):
-    makes_the_point: bool
+    # Offered only yes and no, a small model says yes to any passage on the same subject.
+    answer: Literal["all of it", "part of it", "none of it"]
 
 
 class Fault(Review):
@@ -36,16 +37,17 @@ class Faults(Schema):
 def missing_points(model: Model, job: Job, text: str) -> list[Review]:
     """One question for each key point. Where the words alone settle it, the model is not asked."""
     found = sentences(text)
-    pairs = [" ".join(found[start : start + 2]) for start in range(len(found))]
+    passages = [" ".join(found[start : start + 3]) for start in range(len(found))] or [""]
 
     def covered(point: str) -> bool:
-        closest = max((overlap(point, pair) for pair in pairs), default=0)
-        if closest >= 0.7:
+        if any(overlap(point, passage) >= 0.75 for passage in passages):
             return True
-        if closest < 0.3 and len(figures(" ".join(job.evidence[point])) & figures(text)) < 2:
+        facts = " ".join([point, *job.evidence[point]])
+        passage = max(passages, key=lambda each: 2 * overlap(point, each) + overlap(facts, each))
+        if overlap(point, passage) < 0.3 and len(figures(facts) & figures(passage)) < 2:
             return False
-        question = f"Post:\n{text}\n\nDoes the post make this point, in any words?\n{point}"
-        return model.extract(question, Covered, system="You check posts.", max_tokens=30).makes_the_point
+        question = f"Passage: {passage}\n\nPoint: {point}\n\nHow much of the point does the passage state?"
+        return model.extract(question, Covered, max_tokens=30).answer == "all of it"
 
     return [
         Review(profile="guideline", location="", comment=MISSING + point)
