@@ -28,7 +28,11 @@ def actor(**replies):
 
     def reply(request):
         if request.messages[0].text.startswith("Passage:"):
-            return {"answer": "part of it"}
+            passage, point, _ = (
+                request.messages[0].text.split("\n\nPoint: ")[0],
+                *request.messages[0].text.split("\n\n")[-2:],
+            )
+            return {"answer": "all of it" if overlap(point, passage) >= 0.5 else "part of it"}
         line = {**defaults, **replies}[next(iter(request.schema["properties"])) if request.schema else "draft"]
         return line(request) if callable(line) else line
 

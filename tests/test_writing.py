@@ -46,6 +46,8 @@ def job(isolated):
         ("Speed doubled.", "figure twice"),
         ("Fast — and cheap.", "punctuation"),
         ("See #agents", "hashtags"),
+        ("The tool list reduced wrong picks.", "only repeats"),
+        ("So it was. Evidence: none.", "label"),
         ("Go 🚀", "emoji"),
         ("Write the error message before you write the code.", "lifted"),
     ],
@@ -80,10 +82,10 @@ def test_the_examples_keep_their_own_profile(name):
     [
         ("Target ~1200 characters for the final post.", {"characters": (900, 1380)}),
         ("Under 300 chars", {"characters": (150, 300)}),
-        ("NO MORE THAN 2,000 CHARACTERS", {"characters": (450, 2000)}),
+        ("NO MORE THAN 2,000 CHARACTERS", {"characters": (300, 2000)}),
         ("At least 1.5k characters", {"characters": (1500, 0)}),
         ("100–150 words", {"words": (100, 150)}),
-        ("At most 2 hashtags and 900 characters", {"characters": (450, 900)}),
+        ("At most 2 hashtags and 900 characters", {"characters": (300, 900)}),
         ("At least 600 characters and at most 900 characters", {"characters": (600, 900)}),
         ("Keep each sentence under 20 words", RULES.length),
     ],
@@ -110,8 +112,9 @@ def test_a_rule_is_written_once_for_the_prompt_and_the_check():
 def test_a_clean_first_review_stops_the_loop_and_a_rerun_is_free():
     assert write(model := actor(draft=GOOD), ".").text == GOOD
     write(model, ".")
-    assert len(model.requests) == 2 and [path.name for path in Path().glob("post_*")] == ["post_0.md"]
-    assert model.requests[1].messages[0].text.count("from 31 to 7") == len(model.requests[1].messages) == 1
+    assert len(model.requests) == 3  # the draft, a question on its one reworded sentence, and the open review
+    assert [path.name for path in Path().glob("post_*")] == ["post_0.md"]
+    assert model.requests[2].messages[0].text.count("from 31 to 7") == len(model.requests[2].messages) == 1
 
 
 def test_a_reviewer_that_always_objects_is_no_approval_and_stops_at_the_limit():
@@ -142,7 +145,7 @@ def test_drafts_survive_a_failing_provider_and_a_rerun_continues():
     with pytest.raises(ModelError):
         write(actor(draft=f"{GOOD} #tools", reviews=ModelError("unavailable", "Down.")), ".")
     assert Path("post_1.md").read_text().strip() == GOOD
-    assert write(model := actor(), ".").number == 1 and len(model.requests) == 1
+    assert write(model := actor(), ".").number == 1 and all(request.schema for request in model.requests)
 
 
 def test_a_missing_point_is_added():
@@ -175,9 +178,7 @@ def test_no_run_overwrites_a_persons_edits():
 
 def test_feedback_outranks_the_guideline_and_lasts():
     write(actor(draft=GOOD), ".")
-    longer = GOOD + "".join(
-        f"\n\nThe {word} team saw it too, and was very glad about the whole thing." for word in "abcdef"
-    )
+    longer = GOOD + "".join(f"\n\nWe {word * 30} and {word * 40}." for word in "bcdefg")
     assert revise(actor(new_text={"new_text": longer}), ".", "Make it at least 450 characters.").broken == []
     assert read_job(".").lint(longer) == []
 
@@ -208,3 +209,8 @@ def test_images(start, kind):
 def test_a_draft_that_copies_the_examples_is_written_again_without_them():
     model = actor(draft=lambda request: load_profile().examples[0] if "<example>" in request.system else GOOD)
     assert write(model, ".").text == GOOD
+
+
+def test_a_claim_that_the_research_does_not_make_is_cut():
+    extra = "The list of tools made customers furious."
+    assert write(actor(draft=f"{GOOD}\n\n{extra}"), ".").text == GOOD

@@ -66,8 +66,9 @@ def stem(word: str) -> str:
     return str(_stemmers.english.stemWord(word.lower()))
 
 
-def terms(text: str) -> set[str]:
-    return {stem(word) for word in keywords(text)}
+@lru_cache(maxsize=50_000)
+def terms(text: str) -> frozenset[str]:
+    return frozenset(map(stem, keywords(text)))
 
 
 def overlap(wanted: str, text: str) -> float:

@@ -104,7 +104,7 @@ table(
 )
 
 # %% [markdown]
-# On the embedded model, the guideline supplied the substance, and the profiles removed the broken rules. The examples changed the manner, which this table cannot see. Each row is one draft, and the next topic may go worse, so the prompt is only half of the job.
+# On the embedded model, the guideline supplied the substance, and the profiles removed most of the broken rules but left the draft too short. With the examples it broke none. Each row is one draft, and the next topic may go worse, so the prompt is only half of the job.
 #
 # ## Evaluate: code first
 #
@@ -127,11 +127,11 @@ from agentcourse.writing.reviewer import missing_points
 [review.comment for review in missing_points(model, job, one_line)]
 
 # %% [markdown]
-# When the hard rules hold, the reviewer gets one open question, with the guideline, the evidence and the profiles in front of it. Any review whose quote is not in the draft is dropped.
+# When the hard rules hold, it asks the same of each sentence that rewords the research. Last comes one open question, with the guideline, the evidence and the profiles in front of it. Any review whose quote is not in the draft is dropped.
 #
 # ## Optimise: one passage at a time
 #
-# Given a whole post and a list of reviews, a model changes nothing, or everything. Our editor sends one sentence and its fault, and keeps the result only if the checks improve. When reviews conflict, your feedback comes first, then the guideline, the research and the profiles. Here it works on our second draft.
+# Given a whole post and a list of reviews, a model changes nothing, or everything. Our editor works on one sentence, and keeps the result only if the checks improve. A fault of style goes to the model; an unsupported claim is replaced by the source's own words, or cut. When reviews conflict, your feedback comes first, then the guideline, the research and the profiles. Here it works on our second draft.
 
 # %%
 from agentcourse.writing.editor import edit
@@ -139,9 +139,10 @@ from agentcourse.writing.editor import edit
 edited = edit(model, job, with_guideline, missing_points(model, job, with_guideline))
 print(f"Rules broken: {len(job.lint(with_guideline))} before, {len(job.lint(edited))} after.\n")
 print(edited)
+print("\nStill missing:", [review.comment for review in missing_points(model, job, edited)])
 
 # %% [markdown]
-# The rules now hold. Compare its figures with the evidence all the same, because a true number can stand in a false sentence.
+# The code checks now pass, and on the embedded model the post is still not fit to publish. The editor could not mend a sentence with an invented figure, so it cut it, and a key point went with it. And calling the four agents more efficient is false. An edit can cause the next fault, which is why every version is reviewed again.
 #
 # ## The loop
 #

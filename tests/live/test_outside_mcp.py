@@ -19,7 +19,7 @@ def npm(tmp_path_factory):
     if not shutil.which("npm"):
         pytest.skip("needs Node.js")
     folder = tmp_path_factory.mktemp("npm")
-    packages = ["@modelcontextprotocol/server-filesystem", "@modelcontextprotocol/inspector-cli"]
+    packages = ["@modelcontextprotocol/server-filesystem", "@modelcontextprotocol/inspector-cli@1"]
     subprocess.run(["npm", "install", "--silent", "--no-audit", "--no-fund", "--prefix", folder, *packages], check=True)
     return folder / "node_modules"
 
@@ -39,16 +39,11 @@ def test_the_time_and_filesystem_servers_together(environment, npm, tmp_path):
 
 def test_the_inspector_lists_and_calls_both_servers(npm):
     def inspect(server, *arguments):
-        Path("serve.py").write_text(
-            f"from agentcourse.cli import main\nmain({['serve', server, '--source', str(ARCHIVE)]})"
-        )
-        command = [
-            "node",
-            npm / "@modelcontextprotocol/inspector-cli/build/index.js",
-            sys.executable,
-            Path("serve.py").resolve(),
-        ]
-        return json.loads(subprocess.run([*command, "--method", *arguments], stdout=subprocess.PIPE, check=True).stdout)
+        options = ["serve", server, "--root", str(Path.cwd()), "--source", str(ARCHIVE)]
+        Path("serve.py").write_text(f"from agentcourse.cli import main\nmain({options})")
+        command = ["node", "index.js", sys.executable, Path("serve.py").resolve(), "--method", *arguments]
+        home = npm / "@modelcontextprotocol/inspector-cli/build"  # it looks for its own files from the current folder
+        return json.loads(subprocess.run(command, cwd=home, stdout=subprocess.PIPE, check=True).stdout)
 
     def use(server, name, *arguments):
         result = inspect(server, "tools/call", "--tool-name", name, "--tool-arg", "working_dir=job", *arguments)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from agentcourse.errors import ModelError
 from agentcourse.evals.dataset import Post, load_posts
-from agentcourse.evals.judge import Verdict, always_pass, code_checks, narrow_judge
+from agentcourse.evals.judge import Verdict, always_fail, always_pass, code_checks, narrow_judge
 from agentcourse.evals.metrics import Agreement
 from agentcourse.models import Model
 from agentcourse.writing import Job
@@ -37,6 +37,7 @@ def experiment(name: str, judge: Judge, posts: Sequence[Post]) -> Agreement:
 def compare(model: Model, split: str, labels: Path | None = None) -> list[Agreement]:
     judges: dict[str, Judge] = {
         "always pass": always_pass,
+        "always fail": always_fail,
         "code checks": code_checks,
         "narrow judge": partial(narrow_judge, model),
     }

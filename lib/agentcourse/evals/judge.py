@@ -8,6 +8,7 @@ from pydantic import field_validator
 from agentcourse.evals.dataset import Post
 from agentcourse.models import Model, Schema, assistant, user
 from agentcourse.writing import Job
+from agentcourse.writing.reviewer import missing_points, unsupported_claims
 
 OTHER_WORDS = {"passed": "pass", "correct": "pass", "failed": "fail", "incorrect": "fail"}
 TASK = (
@@ -33,6 +34,10 @@ def always_pass(job: Job, text: str) -> Verdict:
     return Verdict(critique="It was not read.", verdict="pass")
 
 
+def always_fail(job: Job, text: str) -> Verdict:
+    return Verdict(critique="It was not read.", verdict="fail")
+
+
 def code_checks(job: Job, text: str) -> Verdict:
     faults = job.lint(text)
     return Verdict(critique=faults[0].comment if faults else "It breaks no rule.", verdict="fail" if faults else "pass")
@@ -55,4 +60,10 @@ def whole_judge(model: Model, examples: Sequence[Post], job: Job, text: str) -> 
 
 
 def narrow_judge(model: Model, job: Job, text: str) -> Verdict:
-    return code_checks(job, text)
+    """Code first, then one small question at a time. It stops at the first fault."""
+    if (verdict := code_checks(job, text)).verdict == "fail":
+        return verdict
+    fault = next(iter(missing_points(model, job, text)), None) or next(unsupported_claims(model, job, text), None)
+    if fault:
+        return Verdict(critique=f"{fault.comment} {fault.location}".strip(), verdict="fail")
+    return Verdict(critique="No check found a fault.", verdict="pass")

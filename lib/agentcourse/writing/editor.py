@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from agentcourse.errors import ModelError
 from agentcourse.models import Model, Schema
-from agentcourse.text import figures, one_line, overlap, sentences, terms
+from agentcourse.text import figures, overlap, sentences, terms
 from agentcourse.writing.job import Job
-from agentcourse.writing.lint import MARKUP, PLACEHOLDER, PREAMBLE, Review, paragraphs, size
+from agentcourse.writing.lint import MARKUP, PLACEHOLDER, PREAMBLE, REPEATED, Review, paragraphs, size
 from agentcourse.writing.reviewer import MISSING, by_priority
 
 EDITS = 4  # passages rewritten by the model in one round
@@ -78,20 +79,22 @@ def edit(model: Model, job: Job, text: str, reviews: list[Review]) -> str:
 
 
 def mend(model: Model, job: Job, text: str, passage: str, reviews: list[Review]) -> str:
-    """Rewrite one sentence. If that does not help and the post can spare the sentence, cut it."""
+    """Put one sentence right: with the source's own words, by a rewrite, or by cutting it."""
     hard = [review for review in job.lint(text) if review.location == passage]
-    claims = [claim for claims in job.evidence.values() for claim in claims]
-    facts = sorted(claims, key=lambda claim: -overlap(passage, claim))[:2] if reviews[0].profile == "research" else []
     cut = without(text, passage)
-    spare = keeps_points(job, text, cut) and not passage.endswith("?") and not too_short(job, cut)
-    if any(review.profile == "examples" for review in reviews) or (spare and reviews[0].profile == "research"):
-        return cut if faults(job, cut) <= faults(job, text) else text  # an unsupported aside is not worth a call
-    problems = " ".join(review.comment for review in reviews)
-    new = rewrite(model, job, passage, f"Rewrite the text to remove this fault. {problems}", facts)
-    rewritten = text.replace(passage, new, 1)
-    if faults(job, rewritten) <= faults(job, text) - len(hard) and keeps_points(job, text, rewritten):
-        return rewritten
-    return cut if hard and faults(job, cut) < faults(job, text) else text
+    if any(review.profile == "examples" or review.comment == REPEATED for review in reviews):
+        options = [cut]
+    elif reviews[0].profile == "research":
+        # Asked to correct a fact, a small model invents another. A key point that is lost here is added next round.
+        claim = max(job.claims, key=lambda claim: overlap(passage, claim))
+        usable = overlap(passage, claim) >= 0.3 and overlap(claim, cut) < 0.7
+        options = [text.replace(passage, claim, 1)] * usable + [cut]
+    else:
+        problems = " ".join(review.comment for review in reviews)
+        new = rewrite(model, job, passage, f"Rewrite the text to remove this fault. {problems}", [])
+        rewritten = text.replace(passage, new, 1)
+        options = [rewritten] * keeps_points(job, text, rewritten) + [cut] * bool(hard)
+    return next((each for each in options if faults(job, each) <= faults(job, text) - bool(hard)), text)
 
 
 def add_point(model: Model, job: Job, text: str, point: str) -> str:
@@ -107,6 +110,8 @@ def add_point(model: Model, job: Job, text: str, point: str) -> str:
 
 def _insert(text: str, paragraph: str) -> str:
     found = paragraphs(text)
+    if len(found) == 1 and len(all_of := sentences(text)) > 1:
+        found = [text.rpartition(all_of[-1])[0].strip(), all_of[-1]]
     found.insert(max(1, len(found) - 1), paragraph)  # before the close
     return "\n\n".join(found)
 
@@ -146,9 +151,10 @@ def fit(job: Job, text: str) -> str:
         if not spare:
             break
         text = without(text, min(spare, key=worth))
-    for claims in job.evidence.values():
-        unused = one_line(" ".join(claim for claim in claims if overlap(claim, text) < 0.7))
-        longer = tidy(job, _insert(text, unused))
-        if unused and too_short(job, text) and not too_long(job, longer) and faults(job, longer) <= faults(job, text):
-            text = longer
+    # A sentence of research is added only straight after the one that it follows there, so it keeps its meaning.
+    for before, claim in pairwise(job.claims) if too_short(job, text) else ():
+        anchor = next((each for each in sentences(text) if overlap(before, each) >= 0.6 and each[-1] == "."), "")
+        if anchor and overlap(claim, text) < 0.7 and too_short(job, text):
+            longer = tidy(job, text.replace(anchor, f"{anchor} {claim}", 1))
+            text = longer if not too_long(job, longer) and faults(job, longer) <= faults(job, text) else text
     return text

@@ -15,6 +15,7 @@ from agentcourse.writing.lint import Review, lint
 from agentcourse.writing.profiles import Profile, load_profile
 from agentcourse.writing.rules import Rules, override
 
+LEANS_BACK = r"(?i)^(\S+ ){0,5}(it|they)\b|^(this|that|these|since then)\b"
 MAX_POINTS = 12
 MAX_GUIDELINE = 20_000  # characters
 EVIDENCE = 2400  # characters in all, however long the research is
@@ -67,9 +68,14 @@ class Job:
             }
             room, picked[point] = EVIDENCE // len(wanted), []
             for claim in sorted(scores, key=lambda claim: -scores[claim])[: max(3, 8 // len(wanted))]:
-                if len(claim) <= room:
+                if len(claim) <= room and claim not in picked[point]:
                     picked[point].append(claim)
                     room -= len(claim)
+                    # "It resolved 141" means nothing without the sentence before it.
+                    before = self.claims[max(0, self.claims.index(claim) - 1)]
+                    if re.search(LEANS_BACK, claim) and before not in picked[point] and len(before) <= room:
+                        picked[point].append(before)
+                        room -= len(before)
             picked[point].sort(key=self.claims.index)
         return picked
 
@@ -81,7 +87,7 @@ class Job:
             if name not in ("", "points", "references")
         ]
         points = [
-            f"Key point {number}: {point}" + "".join(f"\n  Evidence: {claim}" for claim in claims)
+            f"Key point {number}: {point}" + "".join(f"\n  - {claim}" for claim in claims)
             for number, (point, claims) in enumerate(self.evidence.items(), 1)
         ]
         return "\n".join([*about, "", *points])

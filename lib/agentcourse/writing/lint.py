@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from agentcourse.models import Schema
-from agentcourse.text import figures, sentences, stem
+from agentcourse.text import figures, sentences, stem, terms
 from agentcourse.writing.rules import Rules
 
 MARKUP = {
@@ -19,9 +19,13 @@ PREAMBLE = (
     r"|\W*(?:linkedin )?(?:post|draft)\W*)[ \t]*(?:\n|\Z)"
 )
 PLACEHOLDER = (
-    r"(?i)\[(?:your|insert|link|name)[^\]]*\](?!\()|^\W*(?:key point \d|evidence|topic|angle|audience|tone)\W*:\W*"
+    r"(?i:\[(?:your|insert|link|name)[^\]]*\](?!\()|^\W*(?:(?:key )?point \d|topic|angle|audience|tone)\W*: *)"
+    r"|\b(?:Evidence|Facts?): *"
 )
+REPEATED = "The sentence only repeats another."
 LIFTED = 6  # this many words in a row, shared with an example, were copied from it
+
+_figures_of = lru_cache(maxsize=4)(figures)  # the editor lints many drafts against the same long research
 
 
 class Review(Schema):
@@ -75,7 +79,6 @@ def _shape(text: str, rules: Rules) -> Iterator[tuple[str, str, str]]:
 def _wording(text: str, rules: Rules) -> Iterator[tuple[str, str, str]]:
     found = sentences(text)
     banned = {word: f" {' '.join(map(_root, words(word)))} " for word in rules.words}
-    seen = set()
     for number, sentence in enumerate(found):
         roots = f" {' '.join(map(_root, words(sentence)))} "
         for word in (word for word, root in banned.items() if root.strip() and root in roots):
@@ -87,17 +90,29 @@ def _wording(text: str, rules: Rules) -> Iterator[tuple[str, str, str]]:
         for pattern in rules.patterns:
             if (match := _compile(pattern).search(both)) and match.start() < len(_plain(sentence)):
                 yield "terminology", sentence, f"Stock pattern: {pattern}"
-        if roots in seen and len(words(sentence)) > 4:
-            yield "structure", sentence, "The sentence is repeated."
-        seen.add(roots)
+        if _repeats(number, found):
+            yield "structure", sentence, REPEATED
     first = next((sentence for sentence in found if not sentence.startswith("#")), "")
     for opener in rules.openers:
         if _compile(opener).match(re.sub(r"^\W+", "", _plain(first))):
             yield "terminology", first, f"Stock opener: {opener}"
 
 
+def _repeats(number: int, found: list[str]) -> bool:
+    """Whether a sentence nearby says all that this one does. Of two equals, the later is the repeat."""
+    sentence, own = found[number], terms(found[number])
+    if len(own) < 4 or sentence.endswith("?") or sentence.startswith("#"):
+        return False
+    for index in range(max(0, number - 6), min(len(found), number + 7)):
+        other = terms(found[index])
+        fuller = (len(other), -index) > (len(own), -number) and not found[index].endswith("?")
+        if fuller and len(own & other) >= 0.8 * len(own) and figures(sentence) <= figures(found[index]):
+            return True
+    return False
+
+
 def _origin(text: str, facts: str | None, examples: Sequence[str]) -> Iterator[tuple[str, str, str]]:
-    known = figures(facts or "")
+    known = _figures_of(facts or "")
     borrowed = {run for example in examples for run in _runs(example)}
     for sentence in sentences(text):
         # "Two things" counts what the text itself lists. "Two days" is a claim.

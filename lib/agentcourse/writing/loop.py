@@ -16,7 +16,7 @@ from agentcourse.tracing import span
 from agentcourse.writing.editor import edit, faults, fit, rewrite, tidy
 from agentcourse.writing.job import Job, read_job
 from agentcourse.writing.lint import Review, paragraphs
-from agentcourse.writing.reviewer import missing_points, opinions
+from agentcourse.writing.reviewer import missing_points, opinions, unsupported_claims
 
 FORMAT = 1
 
@@ -40,7 +40,8 @@ def draft(model: Model, job: Job, sample: int = 0) -> str:
     target = (least + (most or 2 * least)) // 2 // (1 if unit == "words" else 6)
     # A small model follows what it read last, so the structure is said again here.
     shape = one_line(sections(job.profile.files.get("structure", "")).get("structure", ""))
-    task = f"{shape} Use about {target} words of your own. Make every key point, with no fact beyond this evidence."
+    task = f"{shape} Use about {target} words of your own. "
+    task += "Tell each key point once, through the facts under it, and add no other facts."
     prompt = "\n".join([job.brief(), *job.feedback, "", task])
 
     def attempt(system: str) -> str:
@@ -55,7 +56,8 @@ def review(model: Model, job: Job, version: Version) -> None:
     """Code goes first. An opinion is worth paying for only when the hard rules hold."""
     with span("review"):
         version.broken = [*missing_points(model, job, version.text), *job.lint(version.text)]
-        version.advice = [] if version.broken else opinions(model, job, version.text)
+        if not version.broken:
+            version.advice = list(unsupported_claims(model, job, version.text)) or opinions(model, job, version.text)
         version.reviewed = True
 
 
@@ -68,7 +70,7 @@ def write(model: Model, folder: str | Path, profile: str | Path = "linkedin", ro
             "research.md holds no findings, so there is nothing to write from. Add sources and research again."
         )
     key = digest(model.name, job.brief(), job.profile.instructions, job.profile.examples)
-    with span("write"):
+    with span("write") as traced:
         keep_edits(folder)
         versions = [version for version in load_versions(folder) if version.job == key]
         chosen = _chosen(folder, versions) if versions else None
@@ -92,7 +94,9 @@ def write(model: Model, folder: str | Path, profile: str | Path = "linkedin", ro
                 break
             versions.append(save(folder, Version(_next_number(folder), text, key)))
         # A reviewer can always find something, so its opinions only break ties. The later version wins the rest.
-        return choose(folder, min(reversed(versions), key=lambda each: (len(each.broken), len(each.advice))))
+        best = min(reversed(versions), key=lambda each: (len(each.broken), len(each.advice)))
+        traced["course.post"] = best.text
+        return choose(folder, best)
 
 
 def revise(

@@ -1,0 +1,313 @@
+# %% [markdown]
+# # 14 · Capstone: your own topic, served over MCP
+#
+# **Goal:** run the whole system on your topic, your sources and your voice, and then let any agent use it.
+#
+# **Level:** advanced · **Time:** 60 minutes · **Cost:** free on the embedded model; about two cents on a hosted one
+
+# %% tags=["setup"]
+from agentcourse.teaching import check, setup, todo
+from agentcourse.ui import diagram
+
+model = setup("14")
+
+# %% [markdown]
+# You have a researcher, a writer, traces and a judge. Ask the assistant in your editor for a cited post, though, and it has none of them. They are cells in five notebooks, on our topic. Two steps remain: join them up, and put them where you work.
+
+# %% tags=["diagram"]
+diagram(
+    """
+@Notebook     |                |          |
+@Command line | Same functions | Research | Write
+*Any agent    | MCP servers    |          | *Judge
+""",
+    "Notebook > Same functions",
+    "Command line > Same functions",
+    "Any agent > MCP servers",
+    "MCP servers > Same functions",
+    "Same functions > Research",
+    "Research > Write: research.md",
+    "Write > Judge: post.md",
+)
+
+# %% [markdown]
+# ## Your topic
+#
+# Change the next cell. Sources can be folders (give the full path), PDFs, web pages, YouTube links and git repositories; an empty list searches the web. For your own voice, copy `profiles/linkedin`, edit it, and give its full path.
+#
+# The key points matter most. Write claims that your sources can back, in words that they use. On the embedded model, allow two minutes for each.
+
+# %%
+from agentcourse.files import ARCHIVE, DATA
+
+TOPIC = "How retries turned one slow query into an outage."
+AUDIENCE = "Backend engineers."
+POINTS = [
+    "The mobile app's retries raised traffic and kept the database down.",
+    "A retry budget limits how many requests a client may spend on retries.",
+    "When the March traffic was replayed, load stayed low and the database recovered.",
+]
+SOURCES = [ARCHIVE]
+PROFILE = "linkedin"
+
+# %%
+from pathlib import Path
+
+from agentcourse.capstone import guideline_text, make_post
+
+Path("my-post").mkdir(exist_ok=True)
+Path("my-post/guideline.md").write_text(guideline_text(TOPIC, AUDIENCE, POINTS), encoding="utf-8");
+
+# %% [markdown]
+# ## One call
+#
+# No agent coordinates the parts. They always run in the same order and talk through files, so a plain function is enough.
+#
+# Source: agentcourse.capstone:make_post
+
+# %%
+made = make_post(model, "my-post", SOURCES, PROFILE)
+print(f"\n{made.post.text}")
+
+# %% [markdown]
+# Before you put your name to it, open the citations.
+
+# %%
+made.report
+
+# %% [markdown]
+# The judge of lesson 13 gives a second opinion. You know its error rate, so take a pass as encouragement and no more.
+
+# %%
+made.verdict
+
+# %%
+from IPython.display import Image
+
+Image(made.image.read_bytes(), width=420)
+
+# %% [markdown]
+# If anything looks wrong, the trace shows which step to blame.
+
+# %% tags=["varies"]
+made.trace
+
+# %% [markdown]
+# The same call, as a form. In a terminal it is `course run my-post --source FOLDER --image`.
+
+# %% tags=["widget"]
+from agentcourse.ui.studio import capstone_form
+
+capstone_form(model, "form-post")
+
+# %% [markdown]
+# ## Serve it
+#
+# `course serve research` and `course serve writer` are MCP servers, like lesson 03's. Each tool is a few lines around a function that you have already used. Here we start them inside the notebook.
+
+# %%
+from agentcourse.agent.mcp import Servers
+from agentcourse.servers import research_server, writer_server
+
+servers = Servers({"research": research_server(".", [ARCHIVE]), "writer": writer_server(".")}, timeout=900)
+{each.name: list(each.parameters["properties"]) for each in servers.tools}
+
+# %% [markdown]
+# Every tool takes a `working_dir`. Results go to files there, and only a short text returns to the calling agent, which keeps its context small. A model chooses that path, so the server confines it.
+
+# %%
+from agentcourse.errors import CourseError
+
+try:
+    servers.call("writer", "generate_post", working_dir="../..")
+except CourseError as error:
+    print(error)
+
+# %% [markdown]
+# ## Tools do the work, and a skill gives the order
+#
+# The server offers its recipe as an MCP prompt. The same text ships as a skill, which costs one line of context until it is needed.
+
+# %%
+print(servers.prompt("research", "research_workflow"))
+
+# %% [markdown]
+# Now our own agent drives the server. Compiling must wait for researching, so we put the tools in one **lane**: calls in a lane run in order, even when the model asks for them together.
+
+# %%
+from dataclasses import replace
+
+from agentcourse import Agent
+from agentcourse.agent import Skills
+
+in_order = [replace(each, lane="job") for each in servers.tools if each.name in ("deep_research", "compile_research")]
+driver = Agent(model, in_order, middleware=[Skills(DATA / "skills/research")], max_steps=5)
+run = driver.run("Load the research skill and follow it. working_dir: auk. Question: How many tools did Auk have at first?")
+run
+
+# %% [markdown]
+# DRIVE_PROSE
+
+# %%
+if not Path("auk/research.md").exists():
+    servers.call("research", "deep_research", working_dir="auk", query="How many tools did Auk have at first?")
+    print(servers.call("research", "compile_research", working_dir="auk"))
+print(Path("auk/research.md").read_text(encoding="utf-8"))
+
+# %% [markdown]
+# The writer's server works on the same folders. Our post is finished, so it comes back with no model call.
+
+# %%
+print(servers.call("writer", "generate_post", working_dir="my-post")[:80])
+servers.close()
+
+# %% [markdown]
+# ## In your editor
+#
+# Save this as `.mcp.json` for Claude Code, or as `.cursor/mcp.json` for Cursor. Copy the skills `research`, `write-post` and `research-and-write` from `data/skills/` to where your assistant keeps its skills.
+
+# %%
+print((DATA / "examples/mcp.json").read_text())
+
+# %% [markdown]
+# ## Exercises
+#
+# ### Exercise 14.1 · Configure a client (easy, 5 minutes)
+#
+# Return the `mcpServers` configuration as a dict, with the entries `"research"` and `"writer"`. Each runs the command `course` with the arguments `serve`, its own name, `--root` and `root`.
+#
+# Hint: `args` is a list with one string for each argument. No shell splits it, so a path with a space needs no quotes.
+
+
+# %%
+def configuration(root):
+    # ANSWER
+    names = ["research", "writer"]
+    return {"mcpServers": {name: {"command": "course", "args": ["serve", name, "--root", str(root)]} for name in names}}
+    # END
+
+
+check("14.1", configuration)
+
+
+# %% tags=["also-right"]
+def configuration(root):
+    def entry(name):
+        return {"type": "stdio", "command": "course", "args": ["serve", name, "--root", f"{root}"]}
+
+    return {"mcpServers": {"writer": entry("writer"), "research": entry("research")}}
+
+
+# %% tags=["wrong"]
+def configuration(root):
+    return {"mcpServers": {n: {"command": "course", "args": f"serve {n} --root {root}".split()} for n in ["research", "writer"]}}
+
+
+# %% [markdown] tags=["solution"]
+# **Why it works.** The path stays one argument, whatever is in it. **Usual mistake:** building a command line and splitting it.
+
+# %% [markdown]
+# ### Exercise 14.2 · Ready to publish? (medium, 10 minutes)
+#
+# Return a list of reasons to hold a post back, in this order: the `comment` of each review in `made.post.broken`; the `question` of each answer in `made.report.answers` that has no `text`; and `made.verdict.critique` if the verdict is `"fail"`.
+#
+# Hint: Three small lists, added together. A passing verdict has a critique too.
+
+
+# %%
+def blockers(made):
+    # ANSWER
+    reasons = [review.comment for review in made.post.broken]
+    reasons += [answer.question for answer in made.report.answers if not answer.text]
+    return reasons + ([made.verdict.critique] if made.verdict.verdict == "fail" else [])
+    # END
+
+
+check("14.2", blockers)
+
+
+# %% tags=["also-right"]
+def blockers(made):
+    yield from (review.comment for review in made.post.broken)
+    yield from (answer.question for answer in made.report.answers if answer.text == "")
+    if made.verdict.verdict != "pass":
+        yield made.verdict.critique
+
+
+# %% tags=["wrong"]
+def blockers(made):
+    return [made.verdict.critique] if made.verdict.verdict == "fail" else []
+
+
+# %% [markdown] tags=["solution"]
+# **Why it works.** Each stage knows something that the others do not. **Usual mistake:** trusting the judge alone. A key point with no evidence reads as smoothly as any other.
+
+# %% [markdown]
+# ### Exercise 14.3 · A tool of your own (harder, 15 minutes)
+#
+# Add a tool `post_length(working_dir: str)` that returns the number of words in that folder's `post.md`. The folder is relative to `root`. Refuse one that leads outside `root`. When there is no post, the error that the client sees must name `post.md`.
+#
+# Hint 1: `confine(Path(root).resolve(), working_dir)` returns the folder, or raises.
+# Hint 2: The SDK hides the text of every error except `ToolError`.
+
+# %%
+from mcp.server.mcpserver.exceptions import ToolError
+
+from agentcourse.servers import confine
+
+
+def add_length_tool(server, root):
+    # ANSWER
+    @server.tool()
+    def post_length(working_dir: str) -> int:
+        """Count the words of a folder's post."""
+        post = confine(Path(root).resolve(), working_dir) / "post.md"
+        if not post.exists():
+            raise ToolError("There is no post.md yet. Call generate_post first.")
+        return len(post.read_text(encoding="utf-8").split())
+
+    # END
+
+
+check("14.3", add_length_tool)
+
+
+# %% tags=["also-right"]
+def add_length_tool(server, root):
+    def post_length(working_dir: str) -> str:
+        post = Path(root, working_dir, "post.md").resolve()
+        if Path(root).resolve() not in post.parents or not post.is_file():
+            raise ToolError("No post.md there.")
+        return str(len(post.read_text().split()))
+
+    server.add_tool(post_length)
+
+
+# %% tags=["wrong"]
+def add_length_tool(server, root):
+    @server.tool()
+    def post_length(working_dir: str) -> int:
+        return len(Path(root, working_dir, "post.md").read_text().split())
+
+
+# %% [markdown] tags=["solution"]
+# **Why it works.** The path is checked, and the error tells the calling model its next step. **Usual mistake:** trusting `working_dir` because "only my agent calls this".
+
+# %% [markdown]
+# ## Check your understanding
+#
+# **Why a server, when a skill could hold scripts that do the same?**
+#
+# Answer: A server carries its own dependencies, keys and limits, and works with any client. A skill is the lighter way to say how and when to use it.
+#
+# **What does the calling agent's model pay for when it calls `generate_post`?**
+#
+# Answer: One tool call and the finished post. The drafts and reviews happen in the server's own contexts, on the server's model and under its spending cap.
+#
+# ## Open challenge
+#
+# Publish a post made this way. Keep a list of every edit that you make by hand, and turn the most frequent one into a rule in your profile.
+#
+# ## What we built, and what still breaks
+#
+# You began with a model that made up the length of an outage. The same model now finds the figure, cites it, and writes it up within your rules. It still searches by keywords, writes plainly at best, and has a judge that misses things. You know how to measure each of those, and where in the harness to work on it. The take-homes are a good place to begin.
