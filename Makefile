@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: start demo test test-live lint wheel pins
 
 start: .venv/installed
-	$(BIN)/jupyter lab notebooks/00_start_here.ipynb --ServerApp.root_dir=. $(ARGS)
+	$(BIN)/jupyter lab notebooks/00_start_here.ipynb --ServerApp.root_dir=. --allow-root $(ARGS)
 
 demo: .venv/installed
 	@$(BIN)/course demo

@@ -88,6 +88,12 @@ def test_code_declines_when_the_model_would_cite_anything():
     assert report.as_json()["findings"] == [] and len(report.as_json()["unanswered"]) == 1
 
 
+def test_code_finds_a_key_points_evidence_when_the_model_picks_none():
+    point = "When the March traffic was replayed, load stayed low and the database recovered."
+    quotes = run(actor(sentences={"sentences": []}), [point]).answers[0].quotes
+    assert any("recovered in 40 seconds" in quote.text for quote in quotes)
+
+
 def test_a_disagreement_is_listed():
     assert re.search(
         r"disagree\n\n.*212.*against.*340", run(actor(), ["How many passengers were charged twice?"]).markdown()

@@ -214,3 +214,15 @@ def test_a_draft_that_copies_the_examples_is_written_again_without_them():
 def test_a_claim_that_the_research_does_not_make_is_cut():
     extra = "The list of tools made customers furious."
     assert write(actor(draft=f"{GOOD}\n\n{extra}"), ".").text == GOOD
+
+
+def test_a_sentence_gets_its_antecedent_but_not_another_points_finding():
+    leaning = "It cut the tool list and the wrong picks."
+    for research, evidence in [
+        (f"Auk was rebuilt in May. {leaning}", ["Auk was rebuilt in May.", leaning]),
+        (
+            f"### Other\n- Auk was rebuilt in May.\n### Cutting the tool list reduced wrong picks.\n- {leaning}",
+            [leaning],
+        ),
+    ]:
+        assert list(Job(GUIDELINE, research, load_profile()).evidence.values()) == [evidence]

@@ -104,7 +104,7 @@ table(
 )
 
 # %% [markdown]
-# On the embedded model, the guideline supplied the substance, and the profiles removed most of the broken rules but left the draft too short. With the examples it broke none. Each row is one draft, and the next topic may go worse, so the prompt is only half of the job.
+# On the embedded model, the guideline supplied the substance, and the profiles removed the broken rules. The examples change the manner, which this table cannot see. Each row is one draft, and the next topic may go worse, so the prompt is only half of the job.
 #
 # ## Evaluate: code first
 #

@@ -120,11 +120,11 @@ disagreements = [(post, said) for post, verdict, said in zip(dev, whole.verdicts
 table({"post": post.id, "our critique": post.critique, "the judge's": said} for post, said in disagreements[:4])
 
 # %% [markdown]
-# WHOLE_PROSE
+# On the embedded model, this judge does no better than a coin. Its critiques sound like reviews and have little to do with the faults. A stronger model will do better with this design, and you would find out how much by running these same cells.
 #
 # ## Experiment 2: narrow questions, plus code
 #
-# We have met the cure before. Code finds the two sentences of research closest to each claim, and the model answers one small question about them. These are the checks of lesson 11's reviewer, so this also tells us how good that reviewer is.
+# We have met one remedy before. Code finds the two sentences of research closest to each claim, and the model answers one small question about them. These are the checks of lesson 11's reviewer, so this also tells us how good that reviewer is.
 #
 # Source: agentcourse.evals.judge:narrow_judge
 
@@ -136,7 +136,7 @@ narrow = experiment("narrow judge", judge, dev)
 table(each.row() for each in [*baselines, whole, narrow])
 
 # %% [markdown]
-# DEV_PROSE
+# On the embedded model, the narrow judge catches more faults than the big prompt, with a seventh of the tokens. It also fails most of the good posts, because it takes a loose paraphrase for a new claim. So its F1 is below *always fail*, and its kappa is about zero. It is the better of our two model judges, and on this evidence not a good one.
 #
 # ## Test, once
 #
@@ -145,10 +145,12 @@ table(each.row() for each in [*baselines, whole, narrow])
 # %%
 test = load_posts("test")
 final = experiment("narrow judge", judge, test)
-table(each.row() for each in [*(experiment(f.__name__, f, test) for f in (always_pass, always_fail, code_checks)), final])
+table(each.row() for each in [*(experiment(f.__name__.replace("_", " "), f, test) for f in (always_pass, always_fail, code_checks)), final])
 
 # %% [markdown]
-# TEST_PROSE
+# The embedded model scores an F1 of 0.80 here. We could print that beside *always pass* and *code checks*, and it would look like a triumph. But *always fail* scores 0.82, and the interval for kappa reaches below zero. The judge also did much better than on dev without changing at all, which shows how much luck there is in seven briefs.
+#
+# The fair report: a failed code check can be trusted, and this model's verdict is only a hint about where to look. We know that because we measured it.
 #
 # ## Why five posts prove nothing
 #

@@ -76,7 +76,7 @@ print(f"\n{made.post.text}")
 made.report
 
 # %% [markdown]
-# The judge of lesson 13 gives a second opinion. You know its error rate, so take a pass as encouragement and no more.
+# The judge of lesson 13 gives a second opinion. On the embedded model it is often wrong, so take it as a hint and no more.
 
 # %%
 made.verdict
@@ -146,7 +146,7 @@ run = driver.run("Load the research skill and follow it. working_dir: auk. Quest
 run
 
 # %% [markdown]
-# DRIVE_PROSE
+# The embedded model loaded the skill and did the research, and then skipped the step that compiles it. A skill is advice, and the stronger model in your editor is more likely to follow it. When the order must hold, call the tools from code:
 
 # %%
 if not Path("auk/research.md").exists():

@@ -59,7 +59,7 @@ class Agreement:
 
     def row(self) -> dict[str, object]:
         shown = {
-            metric: "{:.2f} ({:.2f} to {:.2f})".format(getattr(self, metric), *self.interval(metric))
+            metric: "{:z.2f} ({:z.2f} to {:z.2f})".format(getattr(self, metric), *self.interval(metric))
             for metric in ("precision", "recall", "f1", "kappa")
         }
         return {"judge": self.name, **shown, "unscored": self.unscored}

@@ -17,6 +17,7 @@ from agentcourse.settings import number, setting
 
 class Compatible(Hosted):
     provider = "compatible"
+    thinking_share = 0.25  # of the window, on top of the reply, for a model that reasons first
     stops_at_repeat = False  # end a streamed reply when it makes the same call twice
 
     def __init__(self, model_id: str, base_url: str = "", key: str = "") -> None:
@@ -53,7 +54,7 @@ class Compatible(Hosted):
 
     def body(self, request: Request) -> Json:
         instructions = request.system
-        body: Json = {"model": self.model_id, "max_tokens": request.max_tokens}
+        body: Json = {"model": self.model_id, "max_tokens": request.max_tokens + int(self.thinking_share * self.window)}
         if request.schema:
             instructions = f"{instructions}\n\nReply in JSON with these fields:\n{describe(request.schema)}".strip()
             body["response_format"] = {"type": "json_schema", "json_schema": {"name": "out", "schema": request.schema}}

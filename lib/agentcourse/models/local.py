@@ -12,6 +12,7 @@ _one_at_a_time = threading.Lock()  # the server has one slot; waiting here canno
 
 
 class _Server(Compatible):
+    thinking_share = 0
     stops_at_repeat = True  # once this model repeats a call, it goes on repeating it until it is cut off
 
     def body(self, request: Request) -> Json:

@@ -25,8 +25,9 @@ class Schema(BaseModel):
         frame = inspect.currentframe()
         while frame and frame.f_globals.get("__name__", "").startswith(("pydantic.", __name__)):
             frame = frame.f_back
-        if not frame or not (lines := linecache.getlines(frame.f_code.co_filename)):
-            return
+        if not frame or not linecache.getline(frame.f_code.co_filename, frame.f_lineno).lstrip().startswith("class "):
+            return  # made by `create_model`, perhaps on a worker thread, where Python 3.11 cannot parse safely
+        lines = linecache.getlines(frame.f_code.co_filename)
         for node in ast.walk(ast.parse("".join(lines))):
             if isinstance(node, ast.ClassDef) and node.name == cls.__name__ and node.lineno == frame.f_lineno:
                 for statement in pairwise(node.body):

@@ -113,10 +113,14 @@ def pick_quotes(model: Model, question: str, passages: Sequence[Passage], known:
         max_tokens=60,
     )
     quotes = [candidates[number - 1] for number in dict.fromkeys(picked.sentences)]
-    # The model tends to skip the first link of a chain, so code adds a sentence that covers what is left.
-    missing = {stem(word) for word in missing_words(question, [*known, *quotes])}
-    extra = max(candidates, key=lambda quote: len(missing & terms(quote.text)))
-    return quotes + [extra] * (is_question(question) and len(missing & terms(extra.text)) >= 2)
+    # The model skips sentences that it needs, such as the first link of a chain. Code adds what covers the rest.
+    for _ in range(1 if is_question(question) else 2):
+        missing = {stem(word) for word in missing_words(question, [*known, *quotes])}
+        extra = max(candidates, key=lambda quote: len(missing & terms(quote.text)))
+        # A key point is long, so a long sentence can share two of its words by chance.
+        needed = 2 if is_question(question) else max(2, len(terms(extra.text)) // 4)
+        quotes += [extra] * (len(missing & terms(extra.text)) >= needed)
+    return quotes
 
 
 def evidence(quotes: Sequence[Quote]) -> str:
@@ -176,7 +180,8 @@ def conclude(model: Model, answer: Answer, library: Library) -> Answer:
 
 
 def is_question(text: str) -> bool:
-    return "?" in text or bool(re.match(r"(?i)(who|what|when|where|which|why|how)\b", text))
+    """A full stop marks a statement, even one that begins with "When"."""
+    return "?" in text or bool(re.fullmatch(r"(?i)(who|what|when|where|which|why|how)\b.*[^.]", text))
 
 
 def bears_on(quote: Quote, question: str, answer: str) -> bool:

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import logging
 import runpy
 import tempfile
 from collections.abc import Callable, Iterator
@@ -13,7 +14,6 @@ from typing import Any, NoReturn
 from agentcourse.errors import CourseError
 from agentcourse.files import ROOT, read_text, write_text
 from agentcourse.models.meter import unmetered
-from agentcourse.settings import log
 from agentcourse.teaching.setup import session
 
 CHECKS = ROOT / "notebooks" / "checks"
@@ -64,11 +64,11 @@ def raises(what: str, kind: type[Exception], action: Callable[[], Any]) -> Excep
 @contextmanager
 def quietly() -> Iterator[None]:
     """A check stages failures on purpose, so their warnings would only confuse."""
-    log.disabled = True
+    logging.disable()
     try:
         yield
     finally:
-        log.disabled = False
+        logging.disable(logging.NOTSET)
 
 
 @cache

@@ -73,7 +73,8 @@ class Job:
                     room -= len(claim)
                     # "It resolved 141" means nothing without the sentence before it.
                     before = self.claims[max(0, self.claims.index(claim) - 1)]
-                    if re.search(LEANS_BACK, claim) and before not in picked[point] and len(before) <= room:
+                    related = re.search(LEANS_BACK, claim) and (not own or before in own)
+                    if related and before not in picked[point] and len(before) <= room:
                         picked[point].append(before)
                         room -= len(before)
             picked[point].sort(key=self.claims.index)

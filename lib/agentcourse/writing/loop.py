@@ -78,6 +78,8 @@ def write(model: Model, folder: str | Path, profile: str | Path = "linkedin", ro
             log.info("post.md is up to date. Use --feedback to change it.")
             return chosen if chosen.job else replace(chosen, broken=job.lint(chosen.text))
         if not versions:
+            for point in (point for point in job.points if not job.evidence[point]):
+                log.warning(f"The research has nothing on this key point, so it rests on your word: {point}")
             log.info("Drafting.")
             versions.append(save(folder, Version(_next_number(folder), draft(model, job), key)))
         while True:

@@ -177,7 +177,7 @@ Path("research.md").write_text(
 print(write(model, ".", profile="notes").text)
 
 # %% [markdown] tags=["solution"]
-# That is the first of eighteen texts, in a new content type and with no new code. Lesson 13 works through the labelling and the calibration in full.
+# That is the first of eighteen texts, in a new content type and with no new code. On the embedded model it adds advice that the research never gave, so it would be our first *fail*. Lesson 13 works through the labelling and the calibration in full.
 
 # %% [markdown]
 # ## Rubric
