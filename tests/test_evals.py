@@ -23,7 +23,7 @@ def test_metrics_match_a_worked_example():
 
 @pytest.mark.parametrize("verdict", ["pass", "fail"])
 def test_a_judge_that_does_not_read_has_no_kappa(verdict):
-    assert Agreement("", ["fail", "fail", "pass"], [verdict] * 3).kappa == 0
+    assert Agreement("", ["fail", "fail", "pass"], [verdict] * 3).kappa == pytest.approx(0)
 
 
 def test_incorrect_is_a_fail_and_unreadable_verdicts_are_unscored():

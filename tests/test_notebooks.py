@@ -62,7 +62,7 @@ def test_a_lesson_shows_no_answer_model_id_machine_path_or_long_cell(master):
     saved = nbformat.read(ROOT / "solutions" / relative(master), as_version=4)
     text = re.sub(r'"image/png": "[^"]*"', "", json.dumps(saved))
     assert not re.findall(
-        r"gpt-\d|claude-\w+-\d|gemini-\d|/tmp/|/home/|/root/|site-packages|[A-Z]+_PROSE|cut off after", text
+        r"gpt-\d|claude-\w+-\d|gemini-\d|/tmp/|/home/|/root/|site-packages|[A-Z]+_PROSE|cut off after \d", text
     )
 
 

@@ -83,7 +83,8 @@ def briefing(harbour: str) -> str:
 
 server.run()
 """
-Path("harbour.py").write_text(SERVER);
+Path("harbour.py").write_text(SERVER)
+print("Saved harbour.py")
 # %% [markdown]
 # ## The protocol, by hand
 #
@@ -149,7 +150,8 @@ def save_note(name: str, text: str) -> str:
 server.run()
 """)
 entries = {name: {"command": "python", "args": [f"{name}.py"]} for name in ("harbour", "notes")}
-Path("mcp.json").write_text(json.dumps({"mcpServers": entries}));
+Path("mcp.json").write_text(json.dumps({"mcpServers": entries}))
+entries
 # %% [markdown]
 # `Servers` does the handshake with each one, and wraps what it finds as ordinary tools. Calling one comes down to this:
 #

@@ -128,7 +128,8 @@ Path("seed.md").write_text("""# Marrow Bay Ferries in 2026
 2. How many passengers were charged twice in June?
 3. How much revenue was lost in the March booking outage?
 4. What is the canteen's best dish?
-""");
+""")
+print("Saved seed.md")
 # %% [markdown]
 # Each question goes to a researcher with a context of its own, like lesson 09's subagents. `review` lets a person change the plan before anything is spent. Ours strikes out the canteen. Click a citation to see the quote where it stands.
 

@@ -142,7 +142,7 @@ print(edited)
 print("\nStill missing:", [review.comment for review in missing_points(model, job, edited)])
 
 # %% [markdown]
-# The code checks now pass, and on the embedded model the post is still not fit to publish. The editor could not mend a sentence with an invented figure, so it cut it, and a key point went with it. And calling the four agents more efficient is false. An edit can cause the next fault, which is why every version is reviewed again.
+# The code checks now pass. On the embedded model, the editor put a sentence of the research in place of one with an invented figure, and left a list that starts at 2. An edit can cause the next fault, which is why every version is reviewed again, and why a good first draft matters more than a clever editor.
 #
 # ## The loop
 #

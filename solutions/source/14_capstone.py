@@ -56,7 +56,8 @@ from pathlib import Path
 from agentcourse.capstone import guideline_text, make_post
 
 Path("my-post").mkdir(exist_ok=True)
-Path("my-post/guideline.md").write_text(guideline_text(TOPIC, AUDIENCE, POINTS), encoding="utf-8");
+Path("my-post/guideline.md").write_text(guideline_text(TOPIC, AUDIENCE, POINTS), encoding="utf-8")
+print(Path("my-post/guideline.md").read_text(encoding="utf-8"))
 
 # %% [markdown]
 # ## One call
