@@ -56,7 +56,7 @@ def test_a_recording_answers_only_its_own_request(tmp_path):
     replay = Recorded(tmp_path)
     assert (replay.chat("Yes\u2028?").text, replay.chat("Call").tool_calls[0].arguments) == ("Oui", {"x": 1})
     assert replay.chat("Call").usage.recorded == 1
-    for changed in [{"system": "x"}, {"sample": 1}, {"max_tokens": 5}, {"tools": [{"name": "f"}]}]:
+    for changed in [{"system": "x"}, {"sample": 1}, {"tools": [{"name": "f"}]}]:
         with pytest.raises(NotRecorded, match="COURSE_MODEL=local"):
             replay.chat("Call", **changed)
 

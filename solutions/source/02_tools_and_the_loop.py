@@ -29,7 +29,7 @@ def wind(harbour: str) -> str:
     """Get the current wind speed at one harbour."""
     name = harbour.lower().removesuffix(" harbour")
     if name not in WIND:
-        raise ValueError(f"Unknown harbour. Choose from: {', '.join(WIND)}")
+        return f"Unknown harbour. Choose from: {', '.join(WIND)}"
     return f"{WIND[name]} knots"
 
 
@@ -138,7 +138,7 @@ reply.tool_calls
 from agentcourse.models import Message
 
 results = [Message("tool", wind_tool.run(call.arguments), answers=call) for call in reply.tool_calls]
-model.chat([*messages, reply, *results], tools=[wind_tool])
+model.chat([*messages, reply, *results], tools=[wind_tool]) if results else reply
 
 # %% [markdown]
 # ## The finished loop

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from agentcourse.errors import CourseError
-from agentcourse.files import DATA
 from agentcourse.models.anthropic import Anthropic
 from agentcourse.models.base import Model
 from agentcourse.models.compatible import Compatible
@@ -11,7 +10,7 @@ from agentcourse.models.fallback import Fallback
 from agentcourse.models.gemini import Gemini
 from agentcourse.models.local import Local
 from agentcourse.models.openai import OpenAI
-from agentcourse.models.recordings import Recorded
+from agentcourse.models.recordings import RECORDINGS, Recorded
 from agentcourse.settings import find, key_name, load_secrets, setting
 
 # The only place where model ids stand: the adapter, the cheap default, and the stronger tier.
@@ -21,7 +20,6 @@ PROVIDERS = {
     "anthropic": (Anthropic, "claude-haiku-5-5", "claude-sonnet-5-6"),
 }
 IMAGE_MODELS = {"openai": "gpt-image-2.6-flare", "gemini": "gemini-nano-banana-2.1"}
-RECORDINGS = DATA / "recordings"
 OFF = ("off", "no", "false", "0")
 STARTED_IN = Path.cwd()
 

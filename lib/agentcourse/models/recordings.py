@@ -8,11 +8,12 @@ from functools import cached_property
 from pathlib import Path
 
 from agentcourse.errors import CourseError, NotRecorded
-from agentcourse.files import read_text
+from agentcourse.files import DATA, read_text
 from agentcourse.models.base import Model, OnText
 from agentcourse.models.messages import Json, Message, Request, ToolCall, Usage, digest
 from agentcourse.settings import redact
 
+RECORDINGS = DATA / "recordings"
 FORMAT = 1
 _writing = threading.Lock()
 
@@ -48,15 +49,19 @@ class Recorded(Model):
     def entries(self) -> dict[str, Json]:
         return {key: entry for path in sorted(self.folder.glob("*.jsonl")) for key, entry in load(path).items()}
 
+    def key(self, request: Request) -> str:
+        # An agent sizes its replies by the window, and a fallback list's window is not the rehearsal's.
+        return digest(request.seen() if self.folder == RECORDINGS else {**request.seen(), "max_tokens": 0})
+
     def parts(self) -> list[Model]:
         return self.live.parts() if self.live else [self]
 
     def worst_cost(self, request: Request) -> float:
-        missing = self.live and digest(request.seen()) not in self.entries
+        missing = self.live and self.key(request) not in self.entries
         return self.live.worst_cost(request) if self.live and missing else 0.0
 
     def complete(self, request: Request, on_text: OnText) -> Message:
-        key = digest(request.seen())
+        key = self.key(request)
         if entry := self.entries.get(key):
             self._note(entry)
             if on_text:

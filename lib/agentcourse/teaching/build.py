@@ -15,8 +15,7 @@ from nbclient.exceptions import CellExecutionError
 
 from agentcourse.errors import CourseError
 from agentcourse.files import ROOT, read_text, write_text
-from agentcourse.models.choose import RECORDINGS
-from agentcourse.models.recordings import as_line, load
+from agentcourse.models.recordings import RECORDINGS, as_line, load
 from agentcourse.settings import log
 from agentcourse.teaching.master import masters, notebook, relative, tags
 

@@ -22,7 +22,7 @@ def _show(figure: Any, description: str) -> None:
 
     picture = io.BytesIO()
     figure.savefig(picture, format="png", bbox_inches="tight", metadata={"Software": None})
-    display(Image(picture.getvalue(), alt=description))
+    display(Image(picture.getvalue()), metadata={"image/png": {"alt": description}})  # Colab's Image has no `alt`
 
 
 def diagram(grid: str, *arrows: str) -> None:
