@@ -40,6 +40,4 @@ for times in (1, 20):
         write(model := ScriptedModel(reply), folder)
         size = sum(len(each.system) + sum(len(message.text) for message in each.messages) for each in model.requests)
         versions = len(list(Path(folder).glob("post_*.md")))
-        print(
-            f"research of {len(longer):,} characters: {versions} versions, {len(model.requests)} calls, {size:,} characters"
-        )
+        print(f"{len(longer):,} of research: {versions} versions, {len(model.requests)} calls, {size:,} characters")

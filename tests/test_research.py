@@ -179,3 +179,10 @@ def test_a_seed_reads_the_same_however_it_is_typed(seed):
 def test_bad_input_is_one_clear_line(topic, source, words, capsys):
     assert main(["research", topic, "--source", source, "--out", "out"]) == 1
     assert words in capsys.readouterr().err
+
+
+def test_old_versions_of_a_source_never_crowd_out_the_current_one():
+    library = Library()
+    library.add(Document("a", "t", f"Ferry ferry {n}.") for n in range(300))
+    library.add([Document("a", "t", "The ferry is late again, and nobody knows why.")])
+    assert [passage.text[:9] for passage in library.search("ferry")] == ["The ferry"]

@@ -102,14 +102,19 @@ class Library:
         if not (words := keywords(query)[:40]):
             return []
         either = " OR ".join(f'"{word}"' for word in words)  # quoted, so that no word acts as an operator
-        rows = self._sql(
-            """select source, open.title, passages.text, start, document, summary
-            from (select rowid, bm25(words, 2, 1) as score from words where words match ?) as hits
-            join passages on passages.id = hits.rowid join open using (document)
-            order by round(score, 6), source, start limit ?""",
-            f"{{{columns}}}: ({either})",
-            limit,
-        )
+        # Looking up only the best hits is quicker. If old versions of documents fill them, look at all.
+        for best in (limit + 200, -1):
+            rows = self._sql(
+                """select source, open.title, passages.text, start, document, summary
+                from (select rowid, bm25(words, 2, 1) as score from words where words match ? order by 2 limit ?) hits
+                join passages on passages.id = hits.rowid join open using (document)
+                order by round(score, 6), source, start limit ?""",
+                f"{{{columns}}}: ({either})",
+                best,
+                limit,
+            )
+            if len(rows) == limit:
+                break
         return [
             Passage(source, title, text, start, document, bool(summary))
             for source, title, text, start, document, summary in rows
