@@ -41,7 +41,7 @@ def _alive(note: Path) -> bool:
         noted = json.loads(note.read_bytes())
         process = psutil.Process(noted["pid"])
         # Process ids are reused, so the start time must match too.
-        return abs(process.create_time() - noted["born"]) < 2 and process.status() != psutil.STATUS_ZOMBIE
+        return bool(abs(process.create_time() - noted["born"]) < 2 and process.status() != psutil.STATUS_ZOMBIE)
     except (OSError, psutil.Error):
         return False
 
