@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-import uuid
 
 import psutil
 import pytest
@@ -32,7 +31,7 @@ print(json.dumps([reply.text, connect(1024)["pid"]]))
 
 
 def test_an_unrecorded_tool_call():
-    ticket = uuid.uuid4().hex[:6].upper()
+    ticket = "KX7Q21"
 
     @tool
     def seat(ticket: str) -> str:
