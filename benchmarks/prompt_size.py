@@ -27,6 +27,8 @@ def reply(request):
     if "Draft:" in text:
         last = sentences(text.split("Draft:\n")[1].rpartition("\n\n")[0])[-1]
         return {"reviews": [{"profile": "character", "location": last, "comment": "Dull."}]}
+    if "Which passage" in text:
+        return {"passage": 1}
     return {"answer": "all of it"} if text.startswith("Passage:") else {"new_text": next(fresh)}
 
 

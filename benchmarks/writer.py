@@ -13,8 +13,9 @@ from agentcourse import get_model
 from agentcourse.models import Model
 from agentcourse.models.meter import meter
 from agentcourse.writing import read_job, write
-from agentcourse.writing.editor import tidy
-from agentcourse.writing.loop import draft, load_versions
+from agentcourse.writing.loop import draft
+from agentcourse.writing.tidy import tidy
+from agentcourse.writing.versions import load_versions
 
 
 class Counting(Model):

@@ -7,7 +7,7 @@ from agentcourse.text import overlap
 
 
 def actor(**replies):
-    """Each keyword names the first field of a schema, or is `draft`. Its value is a reply or a function."""
+    """Each keyword names the first field of a schema, or is `draft` or `covered`. Its value is a reply or a function."""
 
     def pick(request):
         text = request.messages[-1].text
@@ -22,6 +22,8 @@ def actor(**replies):
         "questions": {"questions": ["How long did the outage last?", "Who owns Skua?", "What does Fulmar send?"]},
         "sentences": pick,
         "answer": lambda request: {"answer": re.search(r"- \(.*?\) (.*)", request.messages[0].text)[1], "stated": True},
+        "paragraphs": lambda request: {"paragraphs": request.messages[0].text[6:].split("\n\n")[:-1]},
+        "passage": {"passage": 0},
         "reviews": {"reviews": []},
         "new_text": lambda request: {"new_text": re.search(r"(?s)Text: (.*)\n\n", request.messages[0].text)[1]},
     }
@@ -32,7 +34,7 @@ def actor(**replies):
                 request.messages[0].text.split("\n\nPoint: ")[0],
                 *request.messages[0].text.split("\n\n")[-2:],
             )
-            return {"answer": "all of it" if overlap(point, passage) >= 0.5 else "part of it"}
+            return {"answer": replies.get("covered", "all of it" if overlap(point, passage) >= 0.5 else "part of it")}
         line = {**defaults, **replies}[next(iter(request.schema["properties"])) if request.schema else "draft"]
         return line(request) if callable(line) else line
 

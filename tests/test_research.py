@@ -11,8 +11,9 @@ from agentcourse.cli import main
 from agentcourse.errors import CourseError, ModelError
 from agentcourse.files import ARCHIVE
 from agentcourse.research import Brief, Document, Library, read_brief, research
+from agentcourse.research.formats import read_document
 from agentcourse.research.run import compile_research, find_answers
-from agentcourse.text import figures, sentence_spans, unsupported
+from agentcourse.text import figures, sentence_spans, sentences, unsupported
 from agentcourse.threads import parallel
 from standins import actor
 
@@ -186,3 +187,24 @@ def test_old_versions_of_a_source_never_crowd_out_the_current_one():
     library.add(Document("a", "t", f"Ferry ferry {n}.") for n in range(300))
     library.add([Document("a", "t", "The ferry is late again, and nobody knows why.")])
     assert [passage.text[:9] for passage in library.search("ferry")] == ["The ferry"]
+
+
+def test_a_quote_for_a_key_point_says_what_it_is_about():
+    told = "We tried four agents. It was a prototype that resolved 141 tickets."
+    report = run(actor(sentences={"sentences": [2]}), ["The prototype resolved fewer tickets."], write(trial=told))
+    assert [quote.text for quote in report.answers[0].quotes] == [told]
+
+
+def test_a_key_point_is_not_backed_by_a_document_on_another_subject():
+    sources = write(
+        a="# Heron licence\nIt gives no permission to use the trademarks.",
+        b="# Other licence\nIt grants no right to use the trademarks.",
+        **{f"filler{n}": f"Tides turn {n} times." for n in range(5)},
+    )
+    brief = Brief("Shipping under the Heron licence", ["The licence gives no right to use the trademarks."])
+    assert list(research(actor(), brief, sources, "out").cited) == ["a.md"]
+
+
+def test_line_ends_in_a_web_page_do_not_break_its_sentences():
+    page = f"<html><body><article><p>{'The tide comes in twice a day. ' * 9}Use the\r\n<code>tide</code> tool for\nthe times.</p></article></body></html>"
+    assert sentences(read_document("a", page.encode(), ".html").text)[-1] == "Use the tide tool for the times."

@@ -10,6 +10,7 @@ from PIL import Image
 import providers
 from agentcourse.cli import main
 from agentcourse.errors import CourseError, ModelError
+from agentcourse.models import Message
 from agentcourse.writing import Job, lint, load_profile, read_job, revise, write
 from agentcourse.writing.editor import edit, faults
 from agentcourse.writing.image import make_image
@@ -135,7 +136,7 @@ def test_a_review_that_misquotes_is_dropped():
 
 
 def test_a_bad_post_is_repaired_or_reported(monkeypatch, capsys, job):
-    slop = "Cutting the tool list reduced wrong picks by 93% as we delve deeper. " * 75
+    slop = " ".join(f"Cutting the tool list reduced wrong picks by {n}% as we delve deeper." for n in range(25, 100))
     monkeypatch.setattr("agentcourse.cli.get_model", lambda: actor(draft=slop))
     assert main(["write", ".", "--rounds", "1"]) == 1
     assert "still breaks" in capsys.readouterr().err and job.lint(Path("post.md").read_text())
@@ -179,7 +180,10 @@ def test_no_run_overwrites_a_persons_edits():
 def test_feedback_outranks_the_guideline_and_lasts():
     write(actor(draft=GOOD), ".")
     longer = GOOD + "".join(f"\n\nWe {word * 30} and {word * 40}." for word in "bcdefg")
-    assert revise(actor(new_text={"new_text": longer}), ".", "Make it at least 450 characters.").broken == []
+    assert (
+        revise(actor(paragraphs={"paragraphs": longer.split("\n\n")}), ".", "Make it at least 450 characters.").broken
+        == []
+    )
     assert read_job(".").lint(longer) == []
 
 
@@ -214,6 +218,67 @@ def test_a_draft_that_copies_the_examples_is_written_again_without_them():
 def test_a_claim_that_the_research_does_not_make_is_cut():
     extra = "The list of tools made customers furious."
     assert write(actor(draft=f"{GOOD}\n\n{extra}"), ".").text == GOOD
+
+
+def test_a_figure_needs_its_currency_and_one_supports_1():
+    job = Job(GUIDELINE, "Wrong picks fell to one in forty. That saved 95 pounds a week.", load_profile())
+    assert job.lint("Wrong picks fell to 1 in 40.\n\nThe change saved £95 each week.") == []
+    assert [review.comment[-11:] for review in job.lint(f"{GOOD[:43]} It saved $95 a week.")] == ["currency $."]
+
+
+def test_a_short_post_gets_unused_facts_and_only_a_large_model_rewords_them():
+    research = "We cut the tool list from 31 to 7. Wrong picks fell to 3%. It was great.\n\nThe roof leaked for 9 days."
+    job = Job(GUIDELINE.replace("50 to", "200 to"), research, load_profile())
+    longer = edit(actor(draft="Wrong picks rose."), job, GOOD, [])
+    assert longer == GOOD.replace("picks.", "picks. Wrong picks fell to 3%. It was great.")
+    (large := actor(draft="The shorter tool list reduced wrong picks, to a mere 3% of them.")).window = 100_000
+    assert edit(large, job, GOOD, []).startswith("The shorter tool list reduced wrong picks, to a mere 3% of them.")
+
+
+def test_a_point_about_another_name_is_missing_and_no_repeat():
+    guideline = (
+        "## Topic\nHosting\n## Key points\n- Gannet runs close to the travel agents.\n## Constraints\n- Under 90 words"
+    )
+    Path("guideline.md").write_text(guideline.replace("Under 90", "10 to 90"))
+    Path("research.md").write_text("Fulmar runs in Bergen. Gannet runs in Rotterdam, close to the travel agents.")
+    model = actor(draft="Fulmar runs in Bergen, close to the travel agents.\n\nWhere do you run?", covered="part of it")
+    assert "Gannet runs in Rotterdam, close" in write(model, ".", rounds=1).text
+
+
+def test_a_cut_takes_the_sentences_that_lean_on_it(job):
+    text = f"{GOOD}\n\nErrors fell 99%. This pleased us. Nobody minded."
+    assert edit(actor(), job, text, []) == f"{GOOD}\n\nNobody minded."
+
+
+def test_a_draft_that_is_cut_off_or_has_no_sections_is_drawn_again():
+    endless = Message("assistant", "And so on", finish="truncated")
+    assert write(actor(draft=lambda request: GOOD if request.sample else endless), ".").text == GOOD
+    sections = GOOD.replace("We went", "## Tools\n\nWe went").replace("How long", "## You\n\nHow long")
+    assert write(actor(draft=lambda request: sections if request.sample else GOOD), ".", "article").text == sections
+
+
+def test_the_model_finds_evidence_in_other_words():
+    research = "Parents dropped out at first.\n\nAn offer now takes 27 days, up from 19."
+    job = Job("## Topic\nHiring\n## Key points\n- Recruiting got slower.", research, load_profile())
+    job.fill_gaps(actor(passage={"passage": 2}))
+    assert job.facts() == "An offer now takes 27 days, up from 19."
+
+
+def test_numbered_items_are_separate_passages():
+    job = Job(GUIDELINE, "1. We cut the tool list. Wrong picks fell.\n2. The lease ends in March.", load_profile())
+    assert job.facts() == "We cut the tool list. Wrong picks fell."
+
+
+@pytest.mark.parametrize(
+    ("research", "claim"),
+    [
+        ("| What | Old | New |\n|---|---|---|\n| Tools | 31 | 7 |", "Tools: Old 31, New 7."),
+        ("[ 04:22 ] (A slide appears.) We cut the list down.", "We cut the list down."),
+        ('- "Context rot" is a real problem [3].', '"Context rot" is a real problem.'),
+    ],
+)
+def test_research_is_read_as_plain_sentences(research, claim):
+    assert Job(GUIDELINE, research, load_profile()).claims == [claim]
 
 
 def test_a_sentence_gets_its_antecedent_but_not_another_points_finding():

@@ -184,8 +184,12 @@ def eval_(args: Any) -> None:
     results = compare(get_model(), args.split, args.labels)
     print("\n".join(map(str, results)))
     judged = results[-1]
-    if args.min_f1 is not None and (judged.f1 < args.min_f1 or judged.unscored):
-        raise CourseError(f"F1 is {judged.f1:.2f} with {judged.unscored} unscored, and the gate needs {args.min_f1}.")
+    # A judge that fails every post has a fine F1, so the gate also wants agreement beyond chance.
+    if args.min_f1 is not None and (judged.f1 < args.min_f1 or judged.kappa <= 0 or judged.unscored):
+        raise CourseError(
+            f"F1 is {judged.f1:.2f} and kappa {judged.kappa:.2f}, with {judged.unscored} unscored. "
+            f"The gate needs an F1 of {args.min_f1}, a kappa above 0 and none unscored."
+        )
 
 
 def _positive(text: str) -> int:

@@ -12,6 +12,11 @@ class ModelError(CourseError):
         super().__init__(message)
         self.reason = reason
 
+    @property
+    def is_bad_reply(self) -> bool:
+        """The model answered, but not usably. The next request may well work, unlike after an outage or a limit."""
+        return self.reason in ("invalid", "truncated", "empty", "refused")
+
 
 class NotRecorded(CourseError):
     """Replay was asked for a request that nobody has recorded."""

@@ -37,6 +37,8 @@ def write_text(path: Path, text: str) -> None:
         draft.unlink(missing_ok=True)
 
 
-def numbered(path: Path) -> Path:
-    """The first free name of the form post_0.md, post_1.md and so on."""
-    return next(free for n in count() if not (free := path.with_stem(f"{path.stem}_{n}")).exists())
+def set_aside(path: Path, new: bytes) -> Path | None:
+    """Before `new` replaces a different file, move that to name_0, name_1 and so on. It may hold someone's edits."""
+    if not path.exists() or path.read_bytes() == new:
+        return None
+    return path.rename(next(free for n in count() if not (free := path.with_stem(f"{path.stem}_{n}")).exists()))

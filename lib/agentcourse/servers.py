@@ -13,10 +13,10 @@ from agentcourse.agent.skills import read_skill
 from agentcourse.errors import CourseError
 from agentcourse.files import DATA
 from agentcourse.models import get_model
-from agentcourse.models.meter import DEFAULT_MAX_COST, total
+from agentcourse.models.meter import spending_cap, total
 from agentcourse.research import Brief
 from agentcourse.research.run import compile_research, find_answers, keep_video
-from agentcourse.settings import number, redact
+from agentcourse.settings import redact
 from agentcourse.text import one_line
 from agentcourse.tracing import trace
 from agentcourse.writing import Version, load_profile, revise, write
@@ -25,7 +25,9 @@ from agentcourse.writing.image import make_image
 HEARTBEAT = 5  # seconds between progress reports, which keep a client from giving up
 
 
-def confine(root: Path, working_dir: str) -> Path:
+def confine(root: str | Path, working_dir: str) -> Path:
+    """The folder that `working_dir` names under `root`. One that leads outside is an error."""
+    root = Path(root).resolve()
     folder = (root / working_dir).resolve()
     # A link inside the folder could lead reads or writes out of the root as well.
     places = [folder, *folder.glob("*"), *folder.glob(".memory/*")]
@@ -67,8 +69,7 @@ def _server(name: str, prompt: str, skill: str) -> MCPServer:
     @server.resource("course://settings")
     def settings() -> str:
         """The model in use, and what it has cost."""
-        cap = number("COURSE_MAX_COST", DEFAULT_MAX_COST)
-        return json.dumps({"model": get_model().name, "spent": total.usage.cost, "spending_cap": cap})
+        return json.dumps({"model": get_model().name, "spent": total.usage.cost, "spending_cap": spending_cap()})
 
     return server
 

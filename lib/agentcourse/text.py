@@ -48,6 +48,11 @@ def sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in sentence_spans(text)]
 
 
+def leans_back(sentence: str) -> bool:
+    """Whether a sentence needs the one before it: "It resolved 141", "Since then…"."""
+    return bool(re.match(r"(?i)((\S+ ){0,5}?(it|they)|this|that|these|those|since then|but|so|instead)\b", sentence))
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())
 

@@ -1,8 +1,10 @@
-from agentcourse.models import ScriptedModel
-from agentcourse.teaching.checks import exercise, expect
+from agentcourse.models import Message, ScriptedModel
+from agentcourse.teaching.checks import exercise, expect, require
 
 
 def turns(messages):
+    messages = list(messages)
+    require(all(isinstance(each, Message) for each in messages), "only messages, such as user(text)", messages)
     return [(message.role, message.text) for message in messages]
 
 
@@ -23,7 +25,7 @@ def _(conversation_cost):
 @exercise("01.3")
 def _(Chat):
     past = [("user", "q1"), ("assistant", "r1"), ("user", "q2"), ("assistant", "r2")]
-    for keep in (5, 1, 0):
+    for keep in (5, 3, 2, 1, 0):
         model = ScriptedModel("r1", "r2", "r3")
         chat = Chat(model, "Be kind.", keep)
         expect("What three calls of say return:", [chat.say(text) for text in ("q1", "q2", "q3")], ["r1", "r2", "r3"])

@@ -51,3 +51,12 @@ def _(NoRepeats):
                 [each.is_error for each in run.messages if each.answers],
                 list(map(bool, errors)),
             )
+
+    def peek(place: str) -> str:
+        """Look somewhere quickly."""
+        return look(place)
+
+    ran.clear()
+    model = ScriptedModel(call("look", place="a"), call("peek", place="a"), "Done.")
+    Agent(model, [look, peek], middleware=[NoRepeats(1)]).run("Search")
+    expect("With limit=1, how many of look(place='a') and peek(place='a') ran:", len(ran), 2)

@@ -5,7 +5,7 @@ from agentcourse.teaching.checks import exercise, expect
 def _(invented_figures):
     quotes = ["It lasted 47 minutes.", "We had twelve tools."]
     for claim, wanted in [("47 minutes, 12 tools", []), ("4 tools and 30 users", ["30", "4"]), ("It was slow.", [])]:
-        expect(f"invented_figures({claim!r}, {quotes})", list(invented_figures(claim, quotes)), wanted)
+        expect(f"invented_figures({claim!r}, {quotes})", sorted(invented_figures(claim, quotes)), wanted)
     expect("With no quotes:", list(invented_figures("5 days", [])), ["5"])
 
 

@@ -39,3 +39,17 @@ def _(careful_edit):
     ]:
         found = careful_edit(text, lint, lambda passage, comment: rewrites[passage])
         expect(f"When capitals are faults and the rewrites are {rewrites}, for {text!r}:", found, wanted)
+    new = iter(["one", "two"])
+    expect(
+        "For 'AA AA', when the rewrites are 'one' and then 'two':",
+        careful_edit("AA AA", lint, lambda *_: next(new)),
+        "one two",
+    )
+
+    asked = []
+
+    def lint_twice(text):
+        return lint(text) * 2
+
+    careful_edit("AA", lint_twice, lambda passage, comment: asked.append(passage) or "aa")
+    expect("When two reviews name 'AA' and the first edit removes it, the rewrites asked for:", asked, ["AA"])

@@ -8,7 +8,9 @@ from agentcourse.teaching.checks import exercise, expect, raises, require
 @exercise("14.1")
 def _(configuration):
     for root in ("posts", "My Documents/posts"):
-        found = {name: [each["command"], *each["args"]] for name, each in configuration(root)["mcpServers"].items()}
+        given = configuration(root)
+        expect("The dict's keys:", list(given), ["mcpServers"])
+        found = {name: [each["command"], *each["args"]] for name, each in given["mcpServers"].items()}
         wanted = {name: ["course", "serve", name, "--root", root] for name in ("research", "writer")}
         expect(f"The commands, for {root!r}:", found, wanted)
 
@@ -42,6 +44,8 @@ def _(add_length_tool):
             return servers.call("test", "post_length", working_dir=folder)
 
         expect("For posts of three words and of one:", [length("a"), length("b")], ["3", "1"])
+        expect("For 'a/../b', which stays inside:", length("a/../b"), "1")
         raises("For '../outside':", CourseError, lambda: length("../outside"))
+        raises("For the full path of a folder outside:", CourseError, lambda: length(str(Path("outside").resolve())))
         error = raises("For a folder with no post:", CourseError, lambda: length("c"))
         require("post.md" in str(error), "an error that names post.md", str(error))

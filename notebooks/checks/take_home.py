@@ -28,6 +28,8 @@ def _(toolkit):
     require(
         len(names) >= 3 and risky in names, "three or more tools, one of them the risky one", (sorted(names), risky)
     )
+    from_kits = names & {"scale_recipe", "next_watering", "split_bill"}
+    require(len(from_kits) <= 1, "at most one tool from the kits", sorted(from_kits))
     expect("The tools that have an example:", sorted(examples), sorted(names))
     for each in tools:
         require(len(each.description.split()) >= 5, "a description of five words or more", each.description)
@@ -67,9 +69,8 @@ def _(assemble):
     seen = model.requests[-1]
     for what, words in [("the remembered fact", "Likes figs"), ("the skill", "knots"), ("the subagent", "scout")]:
         require(words in f"{seen.system} {seen.tools}", f"{what} in a new thread's request", seen.system)
-    require(
-        agent.system != SYSTEM and Path("home").is_dir(), "your own system prompt, and the given folder", agent.system
-    )
+    require(agent.system != SYSTEM, "a system prompt of your own", agent.system)
+    require(Path("home").is_dir(), "a workspace in the given folder, 'home'", sorted(map(str, Path().iterdir())))
 
 
 @exercise("T2.1")
@@ -141,6 +142,8 @@ def _(split_by_brief):
         briefs = sorted(len({post["brief"] for post in each}) for each in splits.values())
         expect("Of seven briefs, the number in each split:", briefs, [2, 2, 3])
         expect("With the same seed again:", split_by_brief(list(posts), seed), splits)
+    tests = {str(split_by_brief(list(posts), seed)["test"]) for seed in range(10)}
+    require(len(tests) > 1, "different splits for some of ten seeds", "the same for all")
 
 
 @exercise("T3.3")
@@ -156,3 +159,8 @@ def _(calibrate):
     name, f1 = calibrate({"lucky": lucky, "sound": lambda text: "fail" if text in "ax" else "pass"}, dev, test)
     expect("The judge that is best on dev, and its F1 on test:", (name, round(f1, 2)), ("sound", 0.67))
     expect("Test posts that the other judge saw:", peeked, [])
+    # With few failures, the judge that is right most often is not the one that finds them.
+    posts = [{"text": text, "label": "fail" if text == "a" else "pass"} for text in "abcdef"]
+    judges = {"lenient": lambda text: "pass", "alert": lambda text: "fail" if text in "abc" else "pass"}
+    name, f1 = calibrate(judges, posts, posts)
+    expect("With one bad post in six, which only 'alert' catches:", (name, round(f1, 2)), ("alert", 0.5))

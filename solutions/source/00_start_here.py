@@ -86,7 +86,7 @@ from agentcourse.research import research
 research(model, "guideline.md", sources=[ARCHIVE], folder=".")
 
 # %% [markdown] tags=["finale"]
-# The writer drafts a post from that evidence, checks it against its rules, and edits it.
+# The writer drafts a post from that evidence, checks it against its rules, and edits it if one is broken.
 
 # %% tags=["finale"]
 from agentcourse.writing import write
@@ -94,7 +94,7 @@ from agentcourse.writing import write
 print(write(model, ".").text)
 
 # %% [markdown]
-# A 3-billion-parameter model wrote that. Code found each quote in its source, and checked that every figure in the post stands in the research. The files are in `course-work/00/`, beside this notebook.
+# A 3-billion-parameter model wrote that. Code found each quote in its source, and checked that every figure in the post stands in the research. The files are in the newest folder under `course-work/00/`, beside this notebook.
 #
 # ## How exercises work
 #
@@ -135,9 +135,9 @@ def estimate_tokens(text):
 # %% [markdown]
 # ### Exercise 00.2 · Ask a model (easy, 3 minutes)
 #
-# Send `question` to the model that you are given, and return the text of its reply.
+# Send `question` to the model that you are given, and return the text of its reply. `model.chat(question)` returns a message, and a message's words are in `.text`.
 #
-# Hint: `model.chat(question)` returns a message, which has a `.text`.
+# Hint: The first cell after the setup shows a call.
 
 
 # %%
@@ -164,7 +164,7 @@ def ask(model, question):
 # **Why it works.** The check hands you a stand-in model, so it costs nothing and gives the same result every time. **Usual mistake:** returning the whole message.
 
 # %% [markdown] tags=["quoted"]
-# ### Exercise 00.3 · Your first piece of harness (medium, 5 minutes)
+# ### Exercise 00.3 · Check a quote (medium, 5 minutes)
 #
 # Return `True` if `quote` really stands in `source`. Differences in spaces and line breaks do not matter. An empty quote proves nothing, so it gives `False`.
 #

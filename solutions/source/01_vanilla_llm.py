@@ -158,15 +158,11 @@ def ask_anthropic(model_id, key, instructions, question):
 
 
 # %% [markdown]
-# `model.chat` hides those spellings, and some differences that are easier to miss:
+# `model.chat` hides those spellings. It also closes a trap: to all three libraries, a reply that was cut off or refused is an ordinary success. Every reply in this course passes this test first:
 #
-# - Anthropic leaves cached tokens out of its input count. Gemini leaves thinking out of its output count.
-# - Each provider signs its model's reasoning, and wants it back unchanged on the next turn.
-# - A reply that was cut off or refused arrives as an ordinary success.
+# Source: agentcourse.models.base:Model.whole
 #
-# Whichever provider you choose, every call passes through this one method:
-#
-# Source: agentcourse.models.base:Model.send
+# One interface has another use. Providers have outages, and `COURSE_MODEL=openai,local` goes on with the second model when the first is down.
 #
 # ## What it cannot know
 #
@@ -177,13 +173,14 @@ print(model.chat("How many files are in my current folder? Answer in one sentenc
 print(model.chat("What is the latest version of Python? Answer in one sentence.").text)
 
 # %% [markdown]
-# The first gap is one that the model can see. The second is more dangerous: its answer was out of date long ago, and still reads like a fact.
+# The first gap is one that the model can see. The second is more dangerous: the version is years old and its release date is wrong, yet it reads like a fact.
 #
 # Your company's documents are a third blind spot, and we can measure that one. The **archive** is a set of short documents from Marrow Bay Ferries, a company that we made up so that no model could know it. The **scoreboard** asks eight questions about it. Seven have answers. For the eighth, the right reply is "I don't know".
 
 # %%
 from agentcourse.evals.scoreboard import INSTRUCTIONS, scoreboard
 
+print(INSTRUCTIONS)
 bare = scoreboard("bare model", lambda question: model.chat(question, system=INSTRUCTIONS).text)
 table(bare.rows)
 
@@ -191,9 +188,9 @@ table(bare.rows)
 plot_scores(bare)
 
 # %% [markdown]
-# The embedded model's one point comes from not knowing. Look at the wrong rows too: it declines some questions and invents answers to others, and nothing in the wording tells you which is which.
+# The embedded model's one point comes from not knowing. Look at the wrong rows too. Now that it is allowed to, it declines some questions and invents answers to others, and nothing in the wording tells you which is which.
 #
-# That is our baseline. Every later system takes the same test and adds a point to this chart.
+# That is our baseline. Lessons 02, 04 and 10 give their systems the same test, and add them to this chart.
 #
 # ## Exercises
 #

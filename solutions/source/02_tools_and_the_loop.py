@@ -143,7 +143,7 @@ model.chat([*messages, reply, *results], tools=[wind_tool]) if results else repl
 # %% [markdown]
 # ## The finished loop
 #
-# `Agent` repeats those two cells until a reply asks for no tool. This is its loop, straight from the library. You can pass over `pending` and `through` until lessons 06 and 07.
+# `Agent` repeats those two cells until a reply asks for no tool. This is its loop, straight from the library. Read its last line as "call the model and add the reply". `pending` can wait until lesson 07.
 #
 # Source: agentcourse.agent.loop:Agent.loop
 
@@ -165,7 +165,7 @@ clumsy = ScriptedModel(
 Agent(clumsy, tools=[wind], max_steps=3).run("Is it windy?")
 
 # %% [markdown]
-# Nothing crashed. Each mistake went back as a result that says how to do better, which a real model often acts on. When this one did not, the step limit ended the run and kept the transcript. `max_tokens` limits a run in the same way.
+# Nothing crashed. Each mistake went back as a result that says how to do better, which a real model often acts on. When this one did not, the step limit ended the run and kept the transcript. `Agent(max_tokens=...)` ends a run in the same way when it has used that many tokens in all.
 #
 # ## The augmented LLM
 #
@@ -175,7 +175,23 @@ Agent(clumsy, tools=[wind], max_steps=3).run("Is it windy?")
 Agent(model, tools=[wind]).run("Which of the two is calmer?", history=result.messages).text
 
 # %% [markdown]
-# Retrieval is a tool that searches. `open_library` cuts the archive into passages and indexes their words.
+# Before you build retrieval, ask whether the documents fit in the prompt. Our archive just does. This is the simplest way to give a model knowledge, and we will measure it too.
+
+# %%
+from agentcourse.evals.scoreboard import INSTRUCTIONS
+from agentcourse.files import ARCHIVE
+
+everything = "\n\n".join(path.read_text(encoding="utf-8") for path in sorted(ARCHIVE.iterdir()))
+
+
+def pasted(question):
+    return model.chat(question, system=f"{everything}\n\n{INSTRUCTIONS}").text
+
+
+pasted("How many minutes did the March booking outage last?")
+
+# %% [markdown]
+# Every question pays for every document, and a real archive is a thousand times larger. **Retrieval** sends only what the question needs. For an agent, it is a tool that searches. `open_library` cuts the archive into passages and indexes their words.
 
 # %% tags=["search"]
 from agentcourse.files import ARCHIVE
@@ -193,6 +209,7 @@ def search(query: str) -> str:
 # %% tags=["search"]
 from agentcourse.evals.scoreboard import SEARCH_FIRST
 
+print(SEARCH_FIRST)
 archivist = Agent(model, tools=[search], system=SEARCH_FIRST, max_steps=4)
 archivist.run("How many minutes did the March booking outage last?")
 
@@ -207,20 +224,25 @@ from agentcourse.evals.scoreboard import baselines, scoreboard
 with_tools = scoreboard("with tools", lambda question: archivist.run(question).text)
 table(with_tools.rows)
 
+# %% [markdown]
+# For the chart, we also score the pasted archive, and `baselines` runs lesson 01's system again.
+
 # %%
-plot_scores(*baselines(model, library, "bare model"), with_tools)
+plot_scores(*baselines(model, library, "bare model"), with_tools, scoreboard("all pasted", pasted))
 
 # %% [markdown]
-# One tool took the embedded model from 1 right to 6, for about seven times the tokens. Both misses are questions that need two documents: it searched once at most, and settled for that. Read the right rows too. The scorer only looks for the answer in the reply, so "the Skua team", which does not exist, slipped through.
+# One tool took the embedded model from 1 right to 6, for about seven times the tokens. Both misses need two documents: for one it searched once, and for the other not at all. Read the right rows too, because the scorer is lenient. It accepts "the Skua team", which does not exist, because the right name follows. It takes the last reply for "I don't know", although the "significant loss" in it is invented.
+#
+# Pasting everything did better still, 7 right, for three times the tokens again. When your documents fit, start there. We go on with search, because its cost does not grow with the archive.
 #
 # ## Exercises
 
 # %% [markdown] tags=["fare"]
 # ### Exercise 02.1 · Write a tool (easy, 5 minutes)
 #
-# Write a tool `fare` with two whole-number arguments, `adults` and `children`. An adult pays 18 euros and a child 7. `children` defaults to 0. Return the total as a number, and raise `ValueError` if either count is negative.
+# Write a function `fare`, and make it a tool with `@tool`. It has two whole-number arguments, `adults` and `children`. An adult pays 18 euros and a child 7. `children` defaults to 0. Return the total as a number, and raise `ValueError` if either count is negative.
 #
-# Hint: A tool needs `@tool`, a type hint on each argument, and a docstring.
+# Hint: A tool needs a type hint on each argument, and a docstring.
 
 
 # %% tags=["fare"]

@@ -132,7 +132,7 @@ process.returncode
 # %% [markdown]
 # ## Several servers, from one file
 #
-# Claude Code, Cursor and others list their servers in a file of this form. An entry has a `command` to start, or the `url` of a server that runs elsewhere. We add a second server that saves notes.
+# Claude Code, Cursor and others list their servers in a file of this form. An entry has a `command` to start, which can be a program in any language, or a container. For a server that runs elsewhere, it is `{"url": "https://…/mcp"}`, and the same messages travel over HTTP. We add a second server that saves notes.
 
 # %%
 Path("notes.py").write_text("""
@@ -244,15 +244,15 @@ print("The server overheard:", overheard)
 tides.close()
 
 # %% [markdown]
-# The server's words never reached the model, and the model cannot fill `note`. Its *results* still reach the model, and can carry instructions too; lesson 07 deals with that. And a stdio server is a program running as you, so install one as carefully as any other.
+# The server's words never reached the model, and the model cannot fill `note`. Its *results* still reach the model, and can carry instructions too; lesson 07 deals with that. And a stdio server is a program running as you, so install one as carefully as any other. Public registries list thousands, and a listing is no review.
 #
 # ## Exercises
 #
 # ### Exercise 03.1 · Read a reply (easy, 5 minutes)
 #
-# A `tools/call` can fail in two ways. The reply may hold `"error": {"message": ...}` in place of a result, or its `"result"` may have `"isError": true`. Return the texts of the result's `"text"` blocks, joined by newlines. On either failure, raise `RuntimeError` with the message or that text.
+# A `tools/call` can fail in two ways. The reply may hold `"error": {"message": ...}` in place of a result, or its `"result"` may have `"isError": true` (on success it is false or absent). Return the texts of the result's `"text"` blocks, joined by newlines. On either failure, raise `RuntimeError` with the message or that text.
 #
-# Hint: A block looks like `{"type": "text", "text": "..."}`. Other types, such as images, have no text. `isError` may be absent.
+# Hint: A block looks like `{"type": "text", "text": "..."}`. Other types, such as images, have no text.
 
 
 # %%

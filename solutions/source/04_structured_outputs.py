@@ -39,20 +39,24 @@ diagram(
 # %% [markdown]
 # ## A class as the schema
 #
-# Describe the reply as a pydantic class, and pass it to `extract`.
+# Pydantic is a library that checks data against a class's type hints. Describe the reply as such a class, and pass it to `extract`. `Literal` fixes a choice, and `Field` adds a description or a limit.
 
-# %%
+# %% tags=["schema"]
+from typing import Literal
+
 from pydantic import BaseModel, Field
 
 
 class Query(BaseModel):
-    keywords: list[str] = Field(description="The three most telling words of the question.", max_length=3)
+    keywords: list[str] = Field(description="The names and rare words of the question.", max_length=4)
+    wants: Literal["a name", "a number", "a date"]
+    searches_needed: int = Field(ge=1, le=3)
 
 
-model.extract(question, Query)
+model.extract("What replaced the library that leaked memory in Gannet?", Query)
 
 # %% [markdown]
-# That is a real Python object, though the model wrote only text. The class was turned into a JSON Schema and sent with the request. The server then let the model pick only tokens that keep the reply valid, and pydantic parsed the JSON. This is what was sent:
+# That is a real Python object, though the model wrote only text. The class was turned into a JSON Schema and sent with the request. The program that runs the model then let it pick only tokens that keep the reply valid, and pydantic parsed the JSON. This is what was sent:
 
 # %%
 from agentcourse.models.schema import json_schema
@@ -123,7 +127,11 @@ print(wordy.requests[1].messages[-1].text)
 # %% [markdown]
 # ## The planner
 #
-# A plan is a list of searches. The length of the list is part of the schema too.
+# Schemas nest. A plan is a list of searches.
+#
+# Source: agentcourse.research.planner:SearchPlan
+#
+# The length of the list belongs in the schema too. It differs from call to call, so `create_model` makes a subclass with that limit.
 #
 # Source: agentcourse.research.planner:plan_searches
 
@@ -138,7 +146,7 @@ table(search.model_dump() for search in plan.searches)
 #
 # ## Does the order of the fields matter?
 #
-# `reason` stands before `query` on purpose. A model writes from left to right, so the query can build on the reason. A reason written afterwards cannot change anything. That is the theory, and we can test it. For each answerable scoreboard question, does the planned query bring up a passage that holds the answer?
+# `reason` stands before `query` on purpose. A model writes from left to right, so the query can build on the reason. A reason written afterwards cannot change anything. That is the theory, and we can test it. For each answerable scoreboard question, does the planned query bring up a passage that holds the answer? (`meter()` adds up the tokens used inside its block.)
 
 # %%
 from agentcourse.evals.scoreboard import INSTRUCTIONS, QUESTIONS, baselines, scoreboard
@@ -169,7 +177,32 @@ def hits(shape):
 table([hits(Search), hits(QueryFirst)])
 
 # %% [markdown]
-# On the embedded model, the theory did not show: query-first found one more. One question in seven is well within chance, so the honest reading is that we cannot tell them apart here. A reason helps most when the decision takes some thought, and choosing keywords takes little. We keep it first, because it also tells a person what the search was for. The habit to take away is to measure advice on your own task.
+# On the embedded model, the theory did not show: query-first found one more. One question in seven is well within chance, so the honest reading is that we cannot tell them apart here. Choosing keywords takes little thought. Try the same idea on a task that takes more: fares, with and without a field to work in.
+
+# %%
+class Straight(Schema):
+    total: int
+
+
+class Worked(Schema):
+    steps: list[str]
+    """One small sum in each, with its result."""
+    total: int
+
+
+def fares(shape):
+    right = 0
+    with meter() as used:
+        for adults, children, off in [(3, 2, 5), (4, 5, 12), (7, 1, 20), (2, 6, 9), (6, 3, 15)]:
+            ask = f"Adults pay 18 euros and children 7. What do {adults} adults and {children} children pay in total, after a discount of {off} euros on the total?"
+            right += model.extract(ask, shape).total == 18 * adults + 7 * children - off
+    return {"schema": shape.__name__, "right, of 5": right, "tokens out": used.usage.output_tokens}
+
+
+table([fares(Straight), fares(Worked)])
+
+# %% [markdown]
+# Here the embedded model goes from none right to all five, for several times the tokens. Writing the steps before the answer is called **chain of thought**. A *reasoning model* is trained to do it unasked, and you pay for its steps as output tokens. So the advice holds on one task and not on the other, and only a measurement could say which.
 #
 # ## Plan, search in parallel, answer
 #
@@ -209,12 +242,10 @@ plot_scores(*baselines(model, library, "bare model", "with tools"), planner)
 #
 # Give `Triage` three fields, in this order: `reason`, a string; `team`, one of `"billing"`, `"bookings"` and `"lost_property"`; `urgency`, a whole number from 1 to 5. Describe every field.
 #
-# Hint: `Literal["a", "b"]` makes a fixed choice, and `= Field(ge=1, le=5)` a range.
+# Hint: `Query`, at the top of this lesson, has a fixed choice and a range.
+
 
 # %%
-from typing import Literal
-
-
 class Triage(Schema):
     # ANSWER: pass
     reason: str

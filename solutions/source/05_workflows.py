@@ -27,7 +27,7 @@ TICKETS = {
 }
 
 # %% [markdown]
-# We know how to build agents, so we try one. Code judges the result: exactly one reply was sent, and its figures are the policy's.
+# We know how to build agents, so we try one. Code judges the result: exactly one reply was sent, and its figures are the policy's. (`figures(text)` is the set of numbers in a text.)
 
 # %%
 from typing import Literal
@@ -69,7 +69,13 @@ support_agent = Agent(model, [get_policy, send_reply], system=job, max_steps=4)
 by_agent = measure("agent", support_agent.run)
 
 # %% [markdown]
-# Each line is what one passenger was sent. On the embedded model, two replies lack the policy's figure, and the third passenger got nothing. A stronger model would do better, and would still be free to skip a step.
+# Each line is what one passenger was sent. On the embedded model, two replies lack the policy's figure, and the third passenger got nothing. The transcript shows why.
+
+# %%
+support_agent.run("I left my scarf on the boat yesterday.")
+
+# %% [markdown]
+# It asked for both tools at once, so it wrote the reply before it had seen the policy. On the third ticket it had the right answer, and never sent it. A stronger model would do better, and would still be free to skip a step.
 #
 # In an **agent**, the model chooses the next step. In a **workflow**, your code does, and the model fills in the parts that need language. This job has the same steps every time, so there was nothing to choose.
 
@@ -82,8 +88,9 @@ diagram(
     "Ticket > Classify",
     "Classify > Draft: route",
     "Draft > Check policy",
+    "Check policy > Draft: fault",
     "Check policy > Send: passes",
-    "Check policy > A person: fails",
+    "Check policy > A person: fails twice",
 )
 
 # %% [markdown]
@@ -95,14 +102,23 @@ diagram(
 
 
 # %%
-def announce(notice):
+def announce(model, notice):
     short = model.chat(f"Shorten to at most 12 words. Keep the times.\n\n{notice}").text
     if figures(short) != figures(notice):  # the gate
         return f"Stopped at the gate: {short}"
     return model.chat(f"Translate into French. Give only the translation.\n\n{short}").text
 
 
-announce("Owing to strong winds in the sound, we regret that the 9:15 sailing to Holm will now leave at 11:40.")
+notice = "Owing to strong winds in the sound, we regret that the 9:15 sailing to Holm will now leave at 11:40."
+announce(model, notice)
+
+# %% [markdown]
+# To see the gate close, we stage a first step that drops the new time.
+
+# %%
+from agentcourse.models import ScriptedModel
+
+announce(ScriptedModel("The 9:15 to Holm is delayed."), notice)
 
 # %% [markdown]
 # ## 2. Routing
@@ -162,7 +178,7 @@ from collections import Counter
 Counter(parallel(lambda sample: classify(complaint, sample), range(1, 6)))
 
 # %% [markdown]
-# Voting evens out chance. If the model has misunderstood, it will be wrong five times at five times the price.
+# On the embedded model all five agree, although the ticket is ambiguous. Voting evens out chance and nothing else. If the model has misunderstood, it will be wrong five times at five times the price.
 #
 # ## 4. Orchestrator and workers
 #
@@ -177,14 +193,12 @@ class Parts(Schema):
     """Each separate question that the passenger asks."""
 
 
-def draft(ticket, team, feedback=""):
-    return model.chat(
-        ticket + feedback, system=f"Reply to the passenger in one sentence. Policy: {POLICIES[team]}"
-    ).text
+def draft(model, ticket, team):
+    return model.chat(ticket, system=f"Reply to the passenger in one sentence. Policy: {POLICIES[team]}").text
 
 
 parts = model.extract("How much luggage can I take, and how late can I cancel?", Parts, system="Split the message.")
-parallel(lambda part: draft(part, classify(part)), parts.questions)
+parallel(lambda part: draft(model, part, classify(part)), parts.questions)
 
 # %% [markdown]
 # ## 5. Evaluator and optimizer
@@ -198,16 +212,24 @@ def fault(reply, team):
     return "" if figures(reply) == wanted else f"State the figure {', '.join(wanted)} and no other."
 
 
-def checked_draft(ticket, team, tries=2):
+def checked_draft(model, ticket, team, tries=2):
     feedback = ""
     for _ in range(tries):
-        reply = draft(ticket, team, feedback)
+        reply = draft(model, ticket + feedback, team)
         if not fault(reply, team):
             return reply
         print("Sent back:", reply)
         feedback = f"\n\n({fault(reply, team)})"
     return None
 
+
+# %% [markdown]
+# We stage a writer that forgets the figure, and look at what it is told.
+
+# %%
+vague = ScriptedModel("We keep found items for a while.", "We keep found items for 90 days.")
+print("Accepted: ", checked_draft(vague, "I left my scarf on the boat.", "lost_property"))
+vague.requests[1].messages[-1].text
 
 # %% [markdown]
 # ## The support workflow
@@ -217,7 +239,7 @@ def checked_draft(ticket, team, tries=2):
 
 # %%
 def support_workflow(ticket):
-    reply = checked_draft(ticket, classify(ticket))
+    reply = checked_draft(model, ticket, classify(ticket))
     return send_reply(reply) if reply else "Passed to a person."
 
 
@@ -228,7 +250,7 @@ table([by_agent, measure("workflow", support_workflow)])
 #
 # ## The autonomy slider
 #
-# Each step to the right handles more surprises, costs more, and is harder to test. Start on the left, and move only when the answer to the question is no.
+# Each step to the right handles more surprises, costs more, and is harder to test. Each level has a question. Start on the left, and stop at the first that you answer with yes.
 
 # %% tags=["widget"]
 from agentcourse.ui.widgets import autonomy_slider

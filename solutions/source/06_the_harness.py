@@ -24,7 +24,7 @@ print(Agent(model, system="You keep the user's journal. Reply in one sentence.")
 print("Files on disk:", list(Path().iterdir()))
 
 # %% [markdown]
-# Whatever it says, nothing was saved. It has no files, it will have forgotten this by the next run, and nothing stands between it and a mistake. All three belong to the **harness**, the code around the model.
+# Whatever it says, nothing was saved. It has no files, it will have forgotten this by the next run, and nothing stands between it and a mistake. Files, memory and brakes all come from the **harness**, the code around the model.
 #
 # We could add each feature to the loop, and soon nobody could read the loop. So the loop offers a few **hooks**, and each feature is a small class that uses them. Such a class is called **middleware**.
 
@@ -49,7 +49,7 @@ after_agent  | around_tool  | Tool
 #
 # Source: agentcourse.agent.middleware:Middleware
 #
-# An `around_` hook is handed the next step as a function. It can change what goes in, change what comes out, or not call it at all. This one only watches.
+# An `around_` hook is handed the next step as a function. It can change what goes in, change what comes out, or not call it at all. It also gets the `run`: `run.messages` is the transcript so far, and `run.state` is a dict for whatever must last as long as the run. This middleware only watches.
 
 # %%
 from agentcourse.agent import Middleware
@@ -102,7 +102,7 @@ print(files.grep("cache"))
 # %% [markdown]
 # The model chooses the paths, so the paths cannot be trusted. Every file tool starts here:
 #
-# Source: agentcourse.agent.workspace:Workspace.resolve
+# Source: agentcourse.agent.workspace:Workspace.locate
 
 # %%
 from agentcourse.errors import CourseError
@@ -129,8 +129,17 @@ def mood(entry: str) -> str:
     return "bright" if score > 0 else "low" if score < 0 else "even"
 
 
-pirate = "Use the mood tool on each entry. Then give its result in one sentence, talking like a pirate."
-Agent(model, [mood], system=pirate).run("Entry: Tired, and still stuck on the release.")
+rater = Agent(model, [mood], system="Use the mood tool on each entry. Then give its result in one sentence.")
+rated = rater.run("Entry: Tired, and still stuck on the release.")
+rated
+
+# %% [markdown]
+# The same conversation, carried on by two personas:
+
+# %%
+for persona in ["a pirate, with plenty of arr and matey", "a very formal butler"]:
+    voice = Agent(model, [mood], system=f"Talk like {persona}. One sentence.")
+    print(voice.run("Cheer me up.", history=rated.messages).text)
 
 # %% [markdown]
 # ## A plan that you can see
@@ -166,8 +175,15 @@ for thread in ["monday", "tuesday"]:
     print(f"{thread}: {companion().run('What is my name?', thread=thread).text}")
 
 # %% [markdown]
-# To see it survive for yourself, restart the kernel, change the first cell to `setup("06", fresh=False)` so that it returns to this folder, and run only the imports, `companion` and the cell above.
-#
+# Monday's conversation is on disk, so it outlives the kernel. To see that, restart the kernel, change the setup cell to `setup("06", fresh=False)` so that it returns to this folder, and run only that cell and this one.
+
+# %%
+from agentcourse import Agent
+from agentcourse.agent import Checkpoints
+
+Agent(model, middleware=[Checkpoints("threads.db")]).resume("monday")
+
+# %% [markdown]
 # ## Long-term memory: a file
 #
 # A thread remembers one conversation. Some facts should reach them all. `Memory` adds a `remember` tool that writes to a Markdown file, and puts that file in every system prompt.
@@ -189,7 +205,7 @@ companion(memory).run("Which animal should I avoid?", thread="thursday").text
 #
 # ## All together
 #
-# `deep_agent` is an `Agent` with the standard middleware. You have met half of this list; the next three lessons explain the rest.
+# An agent with files, a plan, memory and subagents is often called a **deep agent**. `deep_agent` is an `Agent` with that middleware. You have met half of this list; the next three lessons explain the rest.
 #
 # Source: agentcourse.agent.deep:deep_agent
 
@@ -200,6 +216,8 @@ deep_agent(model, workspace="journal").run("Read journal.md and tell me what I f
 
 # %% [markdown]
 # We began with no file on disk. The same model and the same loop now write one and read it back.
+#
+# Frameworks sell this same assembly. In LangChain's DeepAgents, the function is `create_deep_agent`, threads need a `checkpointer`, and lesson 07's approvals are `interrupt_on`. It also keeps a *harness profile* for each model, because the prompt and tools that suit one model can hinder another. Here that would be a dict of `deep_agent` arguments for each `model.name`.
 #
 # ## Exercises
 #
@@ -253,7 +271,7 @@ class Today(Middleware):
 # %% [markdown]
 # ### Exercise 06.2 · Stay inside the folder (medium, 10 minutes)
 #
-# Return `True` if the relative path `path`, taken from the folder `root`, ends up inside `root`. Going up and coming back is fine.
+# Return `True` if the relative path `path`, taken from the folder `root`, ends up inside `root`. Going up and coming back is fine. Follow symbolic links.
 #
 # Hint: Use `Path.resolve()` and `Path.is_relative_to()`. Comparing strings has a trap: `journal-old` starts with `journal`.
 
@@ -287,10 +305,9 @@ def is_inside(root, path):
 # %% [markdown]
 # ### Exercise 06.3 · Break a loop (harder, 15 minutes)
 #
-# A stuck agent repeats one call. Let the same tool with the same arguments run at most `limit` times in a run. After that, return an error result without running it. A new run starts from zero.
+# A stuck agent repeats one call. Let the same tool with the same arguments run at most `limit` times in a run. After that, do not run it, and return `result_of(call, "your words", is_error=True)` in its place. A new run starts from zero.
 #
-# Hint 1: `run.state` is a dict that belongs to one run. `str(call)` gives the name and the arguments.
-# Hint 2: `result_of(call, "text", is_error=True)` makes the result.
+# Hint: Count in `run.state`. `str(call)` gives the name and the arguments.
 
 # %%
 from agentcourse.agent.run import result_of

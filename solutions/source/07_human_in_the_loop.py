@@ -45,7 +45,7 @@ diagram(
 """,
     "Model > Pause and save: call",
     "Pause and save > You decide",
-    "You decide > Tool: approve",
+    "You decide > Tool: approve, edit",
     "You decide > Result: reject, respond",
     "Tool > Result",
     "Result > Model",
@@ -87,7 +87,7 @@ agent.resume(run).stop_reason, sent
 # %% [markdown]
 # ## Four answers
 #
-# Our gate has a flaw: once open, it lets through calls that nobody has seen. `Approval` ties each decision to one exact call, and uses it up.
+# Our gate has a flaw: once open, it lets through calls that nobody has seen. `Approval` ties each decision to one exact call, and uses it up. You can approve, reject, edit or respond. The last three come first here, and approval has the next section to itself.
 #
 # Source: agentcourse.agent.approval:Approval.around_tool
 
@@ -173,7 +173,7 @@ for path in ["today.md", "archive/2025.md", "private/pins.md"]:
 # %% [markdown]
 # ## Running code
 #
-# A shell can do anything, so `Shell` needs approval by default. Its commands have a time limit, an output limit and none of your keys in their environment. Where bubblewrap is installed (Linux), they also see only the workspace and have no network. Elsewhere your approval is the only wall, so read the code.
+# `Shell` brings two tools, `shell` and `python`. They can do anything, so they need approval by default. They have a time limit, an output limit and none of your keys in their environment. Where the Linux sandbox bubblewrap is installed, they also see only the workspace and have no network. Elsewhere your approval is the only wall, so read the code.
 
 # %%
 from agentcourse.agent import Shell
@@ -190,6 +190,44 @@ run.pending
 coder.resume(run, *[approve(call) for call in run.pending if call.arguments == {"code": "print(2**64)"}])
 
 # %% [markdown]
+# ## Run, read the error, try again
+#
+# Running things is worth the risk because it lets an agent test its own work, and act on the result. This is called **reflection**. We give the agent a broken file and a checker. The checker can only read, so it needs no approval.
+
+# %%
+import json
+
+files.write_file("sailing.json", '{"to": "Holm" "seats": 40}')
+
+
+@tool
+def check_file(path: str) -> str:
+    """Check that a file holds valid JSON."""
+    text = files.read_file(path)
+    try:
+        json.loads(text)
+    except ValueError as error:
+        return f"Invalid: {error}. The file holds: {text}"
+    return "Valid."
+
+
+# %% [markdown]
+# Calls in one reply normally run at once, so a check could overtake the write before it. Calls that share a **lane** run in order.
+
+# %%
+from dataclasses import replace
+
+in_order = [replace(each, lane="files") for each in (check_file, tool(files.write_file))]
+mender = Agent(model, in_order, system=BRIEF, max_steps=5)
+run = mender.run("Use check_file on sailing.json.")
+mender.run("Use write_file to correct the file, and check it again.", history=run.messages)
+
+# %%
+files.read_file("sailing.json")
+
+# %% [markdown]
+# The embedded model added the missing comma, and three fields that nobody asked for. Our checker was content, because it only looks at syntax. A coding agent runs this same loop with a compiler, a test suite or `docker build`, and for a web page with a browser that takes screenshots. It is only ever as good as its checker.
+#
 # ## A planted instruction
 #
 # A model cannot reliably tell your words from words that it was merely given to read. Text that exploits this is a **prompt injection**. We plant a harmless one in a letter.
@@ -221,9 +259,9 @@ sent
 # %% [markdown] tags=["decide"]
 # ### Exercise 07.1 · A standing rule (easy, 5 minutes)
 #
-# Return one decision for each pending `share` call, in order: approve it if `to` is in `friends`, whatever its letter case, and reject it otherwise. The names in `friends` are in lower case.
+# Return one decision for each pending `share` call, in order: approve it if `to` is in `friends`, whatever its letter case, and reject it otherwise, or if the model has left `to` out. `approve(call)` and `reject(call)` make the decisions, and `call.arguments` is a dict. The names in `friends` are in lower case.
 #
-# Hint: `call.arguments` is a dict. The model may have left `to` out.
+# Hint: `call.arguments.get("to", "")`.
 
 
 # %% tags=["decide"]
@@ -250,9 +288,11 @@ def decide(pending, friends):
 # **Why it works.** It allows a known list and refuses all else. **Usual mistake:** a substring test, which `team@stranger.example` passes.
 
 # %% [markdown]
-# ### Exercise 07.2 · Ask only when it matters (medium, 10 minutes)
+# ### Exercise 07.2 · Stop only when it matters (medium, 10 minutes)
 #
 # Pause a call to `refund` when its `euros` is above `limit`. Let all other calls through. Arguments have not been validated yet, so also pause a refund whose `euros` is missing or is not an `int` or a `float`.
+#
+# This gate and the next only stop a call. To let a person release it, a real one would go on to look in `run.decisions`, as `Approval` does.
 #
 # Hint: `raise Pause(call)`. The model may send `"500"`, which the tool would later accept as a number.
 
@@ -305,7 +345,7 @@ class LargeRefunds(Middleware):
 # %% [markdown]
 # ### Exercise 07.3 · Gate after reading (harder, 15 minutes)
 #
-# Let `share` run freely, until the run has a result from `read_letter`. From then on, pause it. A new run starts clean.
+# Let `share` run freely, until the run has a result from `read_letter`. From then on, pause it, also when the run is resumed. A new run starts clean.
 #
 # Hint: Look through `run.messages`. A tool result's `answers` is its call, and on other messages `answers` is `None`.
 

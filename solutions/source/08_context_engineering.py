@@ -32,7 +32,7 @@ estimate_tokens(export_journal())
 # %% [markdown]
 # It would put all of that in the history. A model's **context window** is the most that it can take at once, and we run the embedded model with 8,192 tokens, so the run would end there.
 #
-# A hosted model has room, and you still do not want it. You pay for those tokens again at every later step. And models get worse at finding and using a fact as the text around it grows, long before the window is full. This is called **context rot**. So treat the context as a budget, shared by the system prompt, the tool descriptions, the history and the results.
+# A hosted model has room, and you still do not want it. You pay for those tokens again at every later step. And models get worse at finding and using a fact as the text around it grows, long before the window is full. This is called **context rot**. Facts in the middle of a long prompt fare worst, and are said to be **lost in the middle**. So treat the context as a budget, shared by the system prompt, the tool descriptions, the history and the results.
 
 # %% tags=["diagram"]
 diagram(
@@ -68,7 +68,7 @@ print(f"{text[:95]}\n[The rest is in export.txt.]")
 
 # %%
 print(files.grep("passport"))
-print(files.read_file("export.txt", page=2)[-70:])
+print(files.read_file("export.txt", page=2).splitlines()[-1])
 
 # %% [markdown]
 # `Offload` does this around every tool call. It does the same for an oversized user message, such as a pasted document.
@@ -125,11 +125,11 @@ def converse(*middleware):
 
 
 # %% [markdown]
-# `Summarise` looks at each request before it is sent. Past a threshold, it has the model write notes on the older turns, and sends those with the recent turns word for word. The next time, the old notes are folded into the new.
+# `Summarise` looks at each request before it is sent. Past a threshold, it has the model write notes on the older turns, and sends those with the recent turns word for word. The next time, the old notes are folded into the new. In the code, `start` is how many messages the notes stand for, and `cut` is where the recent turns begin.
 #
 # Source: agentcourse.agent.summarise:Summarise.around_model
 #
-# It normally uses the model's real window. We give it a tiny one, so that twelve turns are enough to watch it work. The notes are part of the thread, so we add checkpoints.
+# It normally uses the model's real window. We give it a tiny one of 360 tokens, so that twelve turns are enough to watch it work. It acts at three quarters of that, 270. The notes are part of the thread, so we add checkpoints.
 
 # %%
 from agentcourse.agent import Checkpoints, Summarise
@@ -157,7 +157,7 @@ print("Summarised:     ", folded.text)
 #
 # ## Skills: a menu first, the recipe later
 #
-# An assistant may know fifty procedures and need one today. A **skill** is a folder with a `SKILL.md`, in a public format that Claude Code and other agents also read. Its header says when to use it.
+# An assistant may know fifty procedures and need one today. A **skill** is a folder with a `SKILL.md`, in a public format that Claude Code and other agents also read. Its header says when to use it. The folder may also hold scripts and reference files, which the agent opens only when the instructions send it there.
 
 # %%
 from agentcourse.files import DATA

@@ -39,7 +39,7 @@ alone = Agent(model, [read_journal], system=PLANNER).run(overwhelmed)
 alone
 
 # %% [markdown]
-# That works, but look at what stays behind. The whole journal is now in the history, and will be sent again with every later message. We wanted only the two sentences.
+# That works, but look at what stays behind. The whole journal is now in the history, and will be sent again with every later message. We wanted only the advice.
 #
 # A **subagent** does a job in a context of its own, and hands back just the result.
 
@@ -73,7 +73,7 @@ def ask_planner(job: str) -> str:
 print(ask_planner(overwhelmed))
 
 # %% [markdown]
-# That version has holes. The inner agent skips the outer one's approvals. If it hits a limit, it returns an empty string as though all were well. `Subagents` closes them, and offers all its agents through one tool, `task`.
+# That version has holes. The inner agent skips the outer one's approvals. If it hits a limit, it returns an empty string as though all were well. `Subagents` fixes both, and offers all its agents through one tool, `task`. This is what the tool does. Look at its end: a child that pauses makes its parent pause, and one that did not finish becomes an error.
 #
 # Source: agentcourse.agent.subagents:Subagents.delegate
 #
@@ -191,7 +191,7 @@ team["qa"] = Subagent(
 )
 
 # %% [markdown]
-# A manager left to word the jobs writes things like "build the backend infrastructure", and a specialist cannot act on that. So the manager chooses who works, and a piece of middleware replaces its wording with the specification.
+# A manager left to word the jobs writes things like "build the backend infrastructure", and a specialist cannot act on that. So the manager chooses who works, and a piece of middleware replaces its wording with the specification. The transcript below keeps the manager's words; open *What backend did* to see what was sent.
 
 # %%
 from dataclasses import replace
@@ -225,6 +225,7 @@ manager.run("Build the FerryConf site. Give one short task each to backend, fron
 # %%
 print("The manager:", manager.run("Have qa test the site.").text)
 print("The tests:  ", failures() or "all pass")
+print(site.grep("Tides"))
 
 # %% [markdown]
 # On the embedded model, the backend agent reported that it had written its file, and it had, with a column too many. The manager's report does not mention it, even after asking QA. Only the test tells us. Code now closes the loop: each failure goes back to its owner, with what the test wants, and the tests have the last word.
@@ -237,9 +238,49 @@ print(failures() or "All tests pass.")
 print(site.grep(""))
 
 # %% [markdown]
+# ## Started by an event
+#
+# No person has to type the request. A label on a ticket can call a function like this one, through a webhook or a CI job. One agent makes the change, the tests run, and a second model call reviews it with a fresh context.
+
+
+# %%
+def on_ticket(event):
+    if "agent" not in event["labels"]:
+        return "Ignored."
+    Agent(model, [site.write_file], system=BUILD, max_steps=3).run(event["text"])
+    change = site.grep("FerryConf")
+    review = model.chat(f"Ticket: {event['text']}\n\nFiles:\n{change}\n\nWas the ticket done? Reply in one sentence.")
+    return {"tests": failures() or "all pass", "review": review.text}
+
+
+on_ticket({"labels": ["agent"], "text": "Write to the path 'about.txt' the text: FerryConf is on 4 May."})
+
+# %% [markdown]
+# In a real team, that result becomes a pull request. Nobody watches such a run, and a ticket is a stranger's text (lesson 07). So check who set the label, limit the steps, and leave the merge to a person.
+#
 # ## When one agent is better
 #
-# Three small files did not need five agents. Each handoff is a summary, and a summary drops details. Keep one agent when the steps follow one another and all need the same context. Split when the parts are independent, when one context cannot hold the material or the tools, or when two parts must not see the same data.
+# Three small files did not need five agents. Each handoff is a summary, and a summary drops details. Keep one agent when the steps follow one another and all need the same context, and turn the specialists into tools. A tool can have a prompt and a check of its own. It takes no decisions, so the plan stays in one place.
+
+
+# %%
+@tool
+def write_sms(facts: str) -> str:
+    """Write a text message to passengers."""
+    text = model.chat(facts, system="Turn this into a text message of at most 20 words. Give only the message.").text
+    if len(text) > 160:
+        raise ValueError("The message is over 160 characters. Give fewer facts.")
+    return text
+
+
+Agent(model, [write_sms], system="Use the write_sms tool on every request. Your final answer is its result.").run(
+    "Tell the passengers that FerryConf has moved to deck 5."
+)
+
+# %% [markdown]
+# The embedded model says that it has sent the message, though its tool only writes one. Read the calls, and not the report.
+#
+# Split into several agents when the parts are independent, when one context cannot hold the material or the tools, or when two parts must not see the same data.
 #
 # | Design | Who talks to whom | Fits when |
 # |---|---|---|
@@ -247,6 +288,8 @@ print(site.grep(""))
 # | Swarm | An agent hands the whole conversation to another, and leaves | A user moves between departments |
 # | Network | Any agent calls any other | Rarely: it is hard to test and to stop |
 # | A2A (a protocol) | Agents in different systems advertise skills and take tasks | The other agent is not yours |
+#
+# Frameworks such as LangGraph and CrewAI package the first three. A2A is to agents what MCP is to tools, with one difference: a model does the work at the other end, so check its result as you would a subagent's.
 #
 # ## Exercises
 #

@@ -88,7 +88,7 @@ quotes += pick_quotes(model, question, best_passages(library, leads, seen=passag
 #
 # The model now answers from the quotes alone. Its sentence is new text, so it can hold new errors. Figures and names do the most harm, and code can look for each one in the evidence.
 
-# %%
+# %% tags=["unsupported"]
 from agentcourse.text import unsupported
 
 unsupported("Fulmar runs on 12 servers in Oslo.", "Fulmar runs in the Bergen data centre.")
@@ -96,9 +96,9 @@ unsupported("Fulmar runs on 12 servers in Oslo.", "Fulmar runs in the Bergen dat
 # %% [markdown]
 # An answer that fails this test is replaced by the source's own words. Quotes with no tie to the answer are dropped. And if the quotes touch too little of the question, or the model says that they do not settle it, there is no answer at all.
 #
-# Source: agentcourse.research.researcher:conclude
+# `investigate` is the loop around these steps. You have met `best_passages`, `pick_quotes` and `follow_up`; `conclude` is the answer with its checks. The loop stops when it has no lead left, after three rounds, or at its token budget.
 #
-# `investigate` is the loop around these steps. It stops when it has no lead left, after three rounds at most, or at its token budget.
+# Source: agentcourse.research.researcher:investigate
 
 # %%
 from agentcourse.research.researcher import investigate
@@ -116,7 +116,16 @@ unknown.text or unknown.gap
 # %% [markdown]
 # ## Many questions, one report
 #
-# A real job starts from a topic, which the model splits into questions, or from a **seed** file that lists them. Links in a seed are read too.
+# A real job often starts from a topic. The model splits it into questions, after a glimpse of what the sources hold.
+
+# %%
+from agentcourse.research.planner import plan_questions
+
+topic = "The March booking outage"
+plan_questions(model, topic, glimpse="\n\n".join(map(str, library.search(topic))))
+
+# %% [markdown]
+# When you know what to ask, list the questions yourself in a **seed** file.
 
 # %%
 from pathlib import Path
@@ -157,8 +166,36 @@ with meter() as used:
 used.usage.calls
 
 # %% [markdown]
-# `sources` also takes PDFs, web pages, YouTube links and git repositories. Leave it out, and the researchers search the web. In a terminal, the same job is `course research seed.md --source FOLDER --out report`.
+# In a terminal, the same job is `course research seed.md --source FOLDER --out report`.
 #
+# ## Other sources
+#
+# The researcher sees only plain text, so a new kind of source is a way to get some. A talk's captions, for one, come chopped up by timings.
+
+# %%
+from agentcourse.research.formats import read_document
+
+captions = (ARCHIVE / "talk-auk-lessons.vtt").read_bytes()
+print(captions.decode()[:170])
+read_document("talk", captions, ".vtt").text[:170]
+
+# %% [markdown]
+# | In `sources` | How it becomes text |
+# |---|---|
+# | A folder, a PDF, a notebook | Each file is read by its type. |
+# | A web page | It is fetched, and its menus are stripped. A page that JavaScript draws needs a scraping service. |
+# | A YouTube link | Gemini watches the video. With any other model, the captions are read. |
+# | A git repository | It is cloned, and read like a folder. A private one needs `COURSE_GIT_TOKEN`. |
+# | Nothing | The seed's links are read, and the web is searched. |
+#
+# With a key, that search is **grounded search**: the provider searches, and its model answers with links. We fetch the linked pages, so that a quote is the page's own words. The web changes, so we have no recording of it. Set `LIVE` to try it.
+
+# %%
+LIVE = False
+if LIVE:
+    print(research(model, "Who created the Model Context Protocol?", folder="web"))
+
+# %% [markdown]
 # ## The finished scoreboard
 
 # %%
@@ -171,13 +208,13 @@ plot_scores(*scores)
 scores
 
 # %% [markdown]
-# On the embedded model, deep research gets all eight, for about twice the planner's tokens. The model was the same at every point on this chart, so all of the gain is harness. Be a little suspicious all the same: we built the system while looking at these questions. `docs/measurements.md` has its score on questions that we had not seen.
+# On the embedded model, deep research gets all eight, for about twice the planner's tokens. The model was the same at every point on this chart, so all of the gain is harness. It also beats lesson 02's pasted archive, with half of the tokens and a source for each answer. Be a little suspicious all the same: we built the system while looking at these questions. `docs/measurements.md` has its score on questions that we had not seen.
 #
 # ## Exercises
 #
 # ### Exercise 10.1 · Unsupported figures (easy, 5 minutes)
 #
-# Return, sorted, the figures in `claim` that none of the `quotes` has. `figures(text)` gives a text's figures as a set of strings, so that "twelve" matches "12".
+# `quotes` is a list of strings. Return a list of the figures in `claim` that none of them has. `figures(text)` gives a text's figures as a set of strings, so that "twelve" matches "12".
 #
 # Hint: Sets can be subtracted. Do not search the quotes' text: "4" is inside "47".
 

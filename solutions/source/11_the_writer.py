@@ -26,7 +26,7 @@ research(model, "guideline.md", sources=[ARCHIVE], folder=".")
 job = read_job(".")
 
 # %% [markdown]
-# First, the way most posts get written: one line of prompt. The marks show what breaks a rule.
+# First, the way most posts get written: one line of prompt. `job.lint(text)` runs the checks that need no model, and returns a review for each fault. We mark the words that they point at.
 
 # %%
 from agentcourse.ui.html import highlight
@@ -59,25 +59,33 @@ Profiles, / examples  |        | *Editor     | Best version
 # %% [markdown]
 # ## Three things to add
 #
-# **The guideline says what to write.** It is the one part that changes from post to post, and the part that needs your thought. Code adds the few sentences of research that each key point needs, so the prompt stays this size however long the research is.
+# **The guideline says what to write.** It is the one part that changes from post to post, and the part that needs your thought. Code adds the passage of research that each key point needs, so the prompt stays this size however long the research is.
 
 # %%
 print(job.brief())
 
 # %%
 with_guideline = model.chat(f"{job.brief()}\n\nWrite a short LinkedIn post.").text
+highlight(with_guideline, [review.location for review in job.lint(with_guideline)])
 
 # %% [markdown]
 # **The profiles say how.** They are Markdown files that a writer can edit: structure, terminology, character, and branding for the image. The model reads these words, and code reads its rules from the same lines, so the two cannot drift apart.
 
 # %%
 print(job.profile.files["structure"])
+print(job.profile.files["terminology"])
+
+# %% [markdown]
+# Where the two differ, the guideline wins. Ours sets a shorter limit than the profile.
+
+# %%
+job.profile.rules.length, job.rules.length
 
 # %%
 with_profiles = model.chat(f"{job.brief()}\n\nWrite a short LinkedIn post.", system=job.profile.instructions).text
 
 # %% [markdown]
-# **Examples show what rules cannot say.** There are three, on different subjects and of different kinds, so that the model copies the manner and not the matter. Each is paid for at every call, so use the fewest that work.
+# **Examples show what rules cannot say.** There are three, on different subjects and of different kinds, so that the model copies their style and not their subject. Each is paid for at every call, so take them out one at a time until the drafts get worse. Fine-tuning could move the style into the model, at the price of a dataset and a model of your own to look after.
 
 # %%
 from agentcourse.writing.loop import draft
@@ -104,7 +112,7 @@ table(
 )
 
 # %% [markdown]
-# On the embedded model, the guideline supplied the substance, and the profiles removed the broken rules. The examples change the manner, which this table cannot see. Each row is one draft, and the next topic may go worse, so the prompt is only half of the job.
+# On the embedded model, the guideline supplied the substance, the profiles removed the hashtags but left the post too short, and the full prompt kept every rule and used the most figures. (The first row's one figure is luck: the 7 of "24/7".) Each row is one draft, and the next topic may go worse, so the prompt is only half of the job.
 #
 # ## Evaluate: code first
 #
@@ -117,9 +125,9 @@ table(review.model_dump() for review in job.lint(bad))
 # %% [markdown]
 # Code found the 85% because no source has it. What code cannot see goes to a **reviewer**: a model call with a fresh context, since a model that sees its own draft in the history tends to approve of it.
 #
-# Asked to "list the problems", a small model offers praise and misquotes. So we ask narrowly, about one key point and one passage at a time.
+# Asked to "list the problems", a small model offers praise and misquotes. So we ask narrowly. For each key point, code finds the nearest three sentences of the draft, and the model answers one question.
 #
-# Source: agentcourse.writing.reviewer:missing_points
+# Source: agentcourse.writing.reviewer:how_much
 
 # %%
 from agentcourse.writing.reviewer import missing_points
@@ -127,11 +135,17 @@ from agentcourse.writing.reviewer import missing_points
 [review.comment for review in missing_points(model, job, one_line)]
 
 # %% [markdown]
-# When the hard rules hold, it asks the same of each sentence that rewords the research. Last comes one open question, with the guideline, the evidence and the profiles in front of it. Any review whose quote is not in the draft is dropped.
+# Once the code checks pass and every point is there, the reviewer turns the question round: does the research state each sentence of the draft? Last comes one open question, with the guideline, the evidence and the profiles in front of it. Any review whose quote is not in the draft is dropped.
 #
 # ## Optimise: one passage at a time
 #
-# Given a whole post and a list of reviews, a model changes nothing, or everything. Our editor works on one sentence, and keeps the result only if the checks improve. A fault of style goes to the model; an unsupported claim is replaced by the source's own words, or cut. When reviews conflict, your feedback comes first, then the guideline, the research and the profiles. Here it works on our second draft.
+# Given a whole post and a list of reviews, a model changes nothing, or everything. Our editor works on one passage, and keeps the result only if the checks are no worse.
+#
+# - A sentence with a fault of style goes to the model.
+# - A paragraph with a false fact, a missing point or too little in it is told again from its evidence.
+# - Models cannot count, so code shortens a long post, by cutting the sentences that say least.
+#
+# When reviews conflict, your feedback comes first, then the guideline, the research and the profiles. Here it works on our second draft.
 
 # %%
 from agentcourse.writing.editor import edit
@@ -142,20 +156,36 @@ print(edited)
 print("\nStill missing:", [review.comment for review in missing_points(model, job, edited)])
 
 # %% [markdown]
-# The code checks now pass. On the embedded model, the editor put a sentence of the research in place of one with an invented figure, and left a list that starts at 2. An edit can cause the next fault, which is why every version is reviewed again, and why a good first draft matters more than a clever editor.
+# The checks now pass. On the embedded model this draft needed only code, which removed the hashtags and split the paragraph. It is still a vaguer post than the last draft, because an editor mends faults and does not make a text good. An edit can also cause the next fault, so every version is reviewed again.
 #
 # ## The loop
 #
 # `write` drafts, reviews and edits until a version is clean, or for three rounds. It saves each version as it goes, and `post.md` is the best one, which need not be the last.
+#
+# Source: agentcourse.writing.loop:improve
+#
+# We make it work for its result, with a guideline that is harder to keep.
 
-# %% tags=["write"]
+# %%
+from pathlib import Path
+
 from agentcourse.writing import write
 
+guideline = Path("guideline.md")
+guideline.write_text(guideline.read_text() + '- At most 480 characters.\n- Never use the word "failures".\n')
 post = write(model, ".")
-post
+print(f"\n{post.text}")
+
+# %%
+from agentcourse.writing.versions import load_versions
+
+table(
+    {"version": version.number, "characters": len(version.text), "reviews": [each.comment for each in version.broken + version.advice]}
+    for version in load_versions(".")
+)
 
 # %% [markdown]
-# Why a fixed number of rounds, and not "until the score is 9 out of 10"? A model's score for prose wanders from call to call, so the loop would stop by luck or never. A reviewer that is asked for faults will always find one more, and each edit wears away some voice. We stop early, keep every version, and let you choose.
+# Why a fixed number of rounds, and not "until the score is 9 out of 10"? A model's score for prose wanders from call to call, so the loop would stop by luck or never. A reviewer that is asked for faults will always find one more, and each edit wears away some voice. We stop early, keep every version, and let you choose. Read the post, too: it was edited to pass these checks, so they can no longer tell you much about it. An outside slop scorer makes a fairer second opinion.
 #
 # ## Your turn in the loop
 #
@@ -170,7 +200,7 @@ print("Before:", sentences(post.text)[0])
 print("After: ", sentences(revised.text)[0])
 
 # %% [markdown]
-# This widget compares any two versions, picks one, and takes feedback. In code, those are `load_versions`, `choose` and `revise`, from `agentcourse.writing.loop`.
+# This widget compares any two versions, picks one, and takes feedback. In code, those are `load_versions` and `choose`, from `agentcourse.writing.versions`, and `revise`.
 
 # %% tags=["widget"]
 from agentcourse.ui.studio import versions_panel
@@ -194,7 +224,7 @@ Image(make_image(".").read_bytes(), width=420)
 #
 # ### Exercise 11.1 · A new code check (easy, 5 minutes)
 #
-# Return a `Review` for each sentence of more than `limit` words, with the profile `"structure"`, the sentence as its location, and a comment that includes its number of words.
+# Return a `Review(profile=..., location=..., comment=...)` for each sentence of more than `limit` words, with the profile `"structure"`, the sentence as its location, and a comment that includes its number of words.
 #
 # Hint: `sentences(text)` splits a text, and `len(sentence.split())` counts words.
 
@@ -319,7 +349,7 @@ def careful_edit(text, lint, rewrite):
 #
 # ## Open challenge
 #
-# Copy `profiles/linkedin`, and put in three posts of your own and the words that you cannot stand. Does the draft sound like you? Which file made the most difference?
+# Copy the profile with `shutil.copytree(DATA.parent / "profiles/linkedin", "mine")`, and pass `profile="mine"`. Put in three posts of your own and the words that you cannot stand. Does the draft sound like you? Which file made the most difference?
 #
 # ## What we built, and what still breaks
 #

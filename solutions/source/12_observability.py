@@ -25,9 +25,9 @@ question = "In which city is the service that sends boarding passes hosted?"
 print(archivist.run(question).text)
 
 # %% [markdown]
-# The right answer is Bergen. Was the query poor, did the search miss, or did the model misread it? Each has a different cure. With subagents and threads, printed logs are no help either, because their lines arrive shuffled.
+# The right answer is Bergen. Was the query poor, did the search miss, or did the model misread it? Each has a different cure. With subagents working in parallel, printed logs are no help either, because their lines arrive shuffled.
 #
-# Three words organise the record. A **span** is one step, with its start, length, input and output. A **trace** is the tree of spans for one request. A **thread** is a series of traces that belong to one conversation.
+# Three words organise the record. A **span** is one step, with its start, length, input and output. A **trace** is the tree of spans for one request. A **thread**, as in lesson 06, is one conversation: a series of traces.
 
 # %% tags=["diagram"]
 diagram(
@@ -47,7 +47,7 @@ diagram(
 # %% [markdown]
 # ## A span, by hand
 #
-# A span is a `with` block that notes its parent. The current span lives in a `ContextVar`, which is like a global variable with a separate value for each thread.
+# A span is a `with` block that notes its parent. The current span lives in a `ContextVar`, which is like a global variable with a separate value for each worker.
 
 # %%
 from contextlib import contextmanager
@@ -67,7 +67,7 @@ def step(name):
 
 
 # %% [markdown]
-# The trap is a worker thread, which starts with no current span. Our `parallel` gives each worker a copy of the caller's context, and a plain thread pool does not.
+# The trap is a new worker, which starts with no current span. Our `parallel` gives each worker a copy of the caller's context, and a plain thread pool does not.
 
 # %%
 from concurrent.futures import ThreadPoolExecutor
@@ -90,7 +90,7 @@ sorted(notes, key=lambda note: note[0])
 #
 # ## The real thing
 #
-# The library does the same with **OpenTelemetry**, the open standard for traces. Model calls, tool calls and agents already open spans, which cost nothing until you ask for a trace.
+# The library does the same with **OpenTelemetry**, the open standard for traces. Model calls, tool calls and agents already open spans, which cost nothing until you ask for a trace. This is our `step`, grown up: it also keeps attributes and errors, and takes your keys out of both.
 #
 # Source: agentcourse.tracing:span
 
@@ -101,7 +101,7 @@ with trace("bad answer", thread="support") as bad:
     archivist.run(question)
 
 # %% [markdown]
-# Click a row to open it. A replayed call takes no time, and is marked so; its tokens are the real ones.
+# Click a row to open it. A replayed call takes no time, and is marked so; its tokens are the real ones. Live, a hosted model spends most of its time writing its output tokens.
 
 # %% tags=["varies"]
 bad
@@ -154,7 +154,7 @@ for span in whole.spans:
 table({"step": name, "tokens": tokens} for name, tokens in spent.most_common())
 
 # %% [markdown]
-# On the embedded model, no single step dominates. The three researchers together cost the most, and the largest single call is the draft, which carries the profiles and the examples. Notice that reviewing a clean draft cost about as much as writing it. If you had to save tokens, this table says where to try.
+# On the embedded model, the review costs the most: twice as much as writing the draft, which turned out to be clean. It is many small calls, so no single bar stands out. If you had to save tokens, this table says where to try.
 #
 # ## Where traces go
 #
@@ -235,7 +235,7 @@ def root_cause(trace):
 # **Why it works.** Errors travel upwards and forwards, so the cause is deep and early. **Usual mistake:** reporting the outermost error, which says only that something failed.
 
 # %% [markdown]
-# ### Exercise 12.3 · Time spent waiting (harder, 15 minutes)
+# ### Exercise 12.3 · Busy time (harder, 15 minutes)
 #
 # Return the number of seconds during which at least one of `spans` was running. Parallel spans overlap, and an overlap counts once.
 #

@@ -35,9 +35,9 @@ print("Rules broken:", swapped.job.lint(swapped.text))
 # %% tags=["diagram"]
 diagram(
     """
-Writer's posts | @Labels | Train / examples | *Judge
-               |         | Dev / tune       | Fresh posts
-               |         | Test / once      |
+               |         | Train / gives examples |        |
+Writer's posts | @Labels | Dev / picks a design   | *Judge | Fresh posts
+               |         | Test / scores it once  |        |
 """,
     "Writer's posts > Labels",
     "Labels > Train",
@@ -45,13 +45,14 @@ Writer's posts | @Labels | Train / examples | *Judge
     "Labels > Test",
     "Train > Judge",
     "Dev > Judge",
+    "Test > Judge",
     "Judge > Fresh posts",
 )
 
 # %% [markdown]
 # ## The data
 #
-# We made up twenty briefs, and ran the real writer on them. Inputs may be synthetic; outputs must come from the system under test, or you learn nothing about its faults. Ten posts then had a subtle fault planted, and are marked so.
+# A **brief** is a guideline with its research. We made up twenty, and ran the real writer on them. If you have good texts already, work backwards, and write the brief that each would have needed. Inputs may be made up like this; outputs must come from the system under test, or you learn nothing about its faults. Ten posts then had a subtle fault planted, and are marked so.
 #
 # Each post has **pass** or **fail**, and a critique that names the first fault. Two labels are easier to agree on than a score out of ten. Ours are model-labelled, by a far larger model than the judge, so treat them as a careful opinion.
 
@@ -59,7 +60,7 @@ Writer's posts | @Labels | Train / examples | *Judge
 table({"post": post.id, "label": post.label, "planted": post.planted, "critique": post.critique} for post in train if post.brief in ("seat-map", "storm-day"))
 
 # %% [markdown]
-# The posts are split **by brief**. Posts from one brief are near-copies, so a judge that saw one as an example would be told the answer to the next. `load_posts` refuses data that leaks between splits, or into the writer's own examples.
+# The posts are split three ways. **Train** supplies the judge's examples, **dev** is for comparing judges, and **test** is scored once, at the end. They are split **by brief**. Posts from one brief are near-copies, so a judge that saw one as an example would be told the answer to the next. `load_posts` refuses data that leaks between splits, or into the writer's own examples.
 #
 # Label a few yourself before you go on. It is the fastest way to learn what your system gets wrong. In code, the button is `save_label(path, post.id, "fail", "why")`, and `load_posts("dev", labels="my-labels.json")` puts yours in place of ours.
 
@@ -88,7 +89,7 @@ table(by_code.confusion())
 # - **F1** is high only when both are.
 # - **Cohen's kappa** is agreement beyond chance: 1 is perfect, and 0 is what you get without reading the post.
 #
-# The brackets are 95% **bootstrap intervals**: we draw the briefs again at random a thousand times, and see how far each figure moves. A score means little until it stands beside some baselines.
+# The brackets are 95% **bootstrap intervals**: we draw the briefs again at random a thousand times, and see how far each figure moves. *Unscored* counts verdicts that could not be read. A score means little until it stands beside some baselines.
 
 # %%
 baselines = [experiment("always pass", always_pass, dev), experiment("always fail", always_fail, dev), by_code]
@@ -124,7 +125,7 @@ table({"post": post.id, "our critique": post.critique, "the judge's": said} for 
 #
 # ## Experiment 2: narrow questions, plus code
 #
-# We have met one remedy before. Code finds the two sentences of research closest to each claim, and the model answers one small question about them. These are the checks of lesson 11's reviewer, so this also tells us how good that reviewer is.
+# We have met one remedy before. Code finds the passage of research closest to each claim, and the model answers one small question about them. These are the checks of lesson 11's reviewer, so this also tells us how good that reviewer is.
 #
 # Source: agentcourse.evals.judge:narrow_judge
 
@@ -136,25 +137,26 @@ narrow = experiment("narrow judge", judge, dev)
 table(each.row() for each in [*baselines, whole, narrow])
 
 # %% [markdown]
-# On the embedded model, the narrow judge catches more faults than the big prompt, with a seventh of the tokens. It also fails most of the good posts, because it takes a loose paraphrase for a new claim. So its F1 is below *always fail*, and its kappa is about zero. It is the better of our two model judges, and on this evidence not a good one.
+# On the embedded model, the narrow judge catches more faults than the big prompt, with a quarter of the tokens. It also fails four of the nine good posts, because it takes a loose paraphrase for a new claim. Its F1 is hardly above *always fail*, but its kappa says that it does read the posts. We tuned its questions on train and dev, so we cannot trust that figure yet.
 #
 # ## Test, once
 #
-# You may tune on dev as often as you like, and each time its score flatters you a little more. The test split is for one run, after the choice is made.
+# You may tune on dev as often as you like, and each time its score flatters you a little more. The test split is for one run, after the choice is made. (Ours has also scored an earlier design, so it is a little worn.)
 
 # %%
 test = load_posts("test")
 final = experiment("narrow judge", judge, test)
-table(each.row() for each in [*(experiment(f.__name__.replace("_", " "), f, test) for f in (always_pass, always_fail, code_checks)), final])
+simple = {"always pass": always_pass, "always fail": always_fail, "code checks": code_checks}
+table([*(experiment(name, each, test).row() for name, each in simple.items()), final.row()])
 
 # %% [markdown]
-# The embedded model scores an F1 of 0.80 here. We could print that beside *always pass* and *code checks*, and it would look like a triumph. But *always fail* scores 0.82, and the interval for kappa reaches below zero. The judge also did much better than on dev without changing at all, which shows how much luck there is in seven briefs.
+# The embedded model scores an F1 of 0.81 here. We could print that beside *always pass* and *code checks*, and it would look like a triumph. But *always fail* scores 0.82. Kappa is 0.38, a little below dev, and its interval reaches just below zero. The judge is probably better than chance, and seven briefs are too few to show it.
 #
 # The fair report: a failed code check can be trusted, and this model's verdict is only a hint about where to look. We know that because we measured it.
 #
 # ## Why five posts prove nothing
 #
-# In the talk behind this lesson, a judge scored a perfect F1 on five posts, and then passed everything in production. Our judge is far from perfect. How often would five posts say that it is?
+# A judge can score perfectly on five posts and still be useless. Our judge is far from perfect. How often would five posts say that it is?
 
 # %%
 import random
@@ -165,6 +167,23 @@ f"{sum(all(chance.sample(agreed, 5)) for _ in range(1000)) / 1000:.0%} of sample
 
 # %% [markdown]
 # That is the first reason. The second is that live posts fail in ways that a small dataset has never shown the judge. So keep reading a sample of what it passes, and add its misses to dev.
+#
+# ## Now test the writer
+#
+# So far the posts stayed the same and the judge changed. In daily use it is the other way round. Does lesson 11's long prompt earn its tokens? We run two writers on the same briefs, and let the code checks judge, because their failures can be trusted.
+
+# %%
+from agentcourse.writing.loop import draft
+
+jobs = list({post.brief: post.job for post in dev}.values())[:4]
+writers = {
+    "guideline only": lambda job: model.chat(f"{job.brief()}\n\nWrite a short LinkedIn post.").text,
+    "with profiles and examples": partial(draft, model),
+}
+table({"writer": name, "rules broken in each draft": [len(job.lint(writer(job))) for job in jobs]} for name, writer in writers.items())
+
+# %% [markdown]
+# On the embedded model, the long prompt breaks 6 rules where the short one breaks 13. Put a limit on those counts in a test, and a change of prompt that makes the drafts worse will fail it.
 #
 # ## In production
 #
@@ -190,7 +209,7 @@ written = [span.attributes["course.post"] for saved in load_traces(".") for span
 # %% [markdown]
 # Take little comfort from that pass. The writer has already edited the post to satisfy these same checks, so whatever got past it will get past the judge. In production, give the judge a stronger model than the writer.
 #
-# As a regression gate, `course eval --split dev --min-f1 0.6` exits with an error when a change to the checks drags the score below the line.
+# As a regression gate, `course eval --split dev --min-f1 0.6` exits with an error when a change to the checks drags F1 below that line, or kappa down to zero.
 #
 # ## Exercises
 #
@@ -267,7 +286,7 @@ def f1_score(labels, verdicts):
 # %% [markdown]
 # ### Exercise 13.3 · Is the new judge really better? (harder, 15 minutes)
 #
-# `old` and `new` are lists of booleans: was each judge right on each post? Draw `draws` resamples of the posts, with replacement and of the same size, using `random.Random(seed)`. Return the share of resamples in which `new` is right more often than `old`.
+# `old` and `new` are lists of booleans: was each judge right on each post? For simplicity, resample posts here, and not briefs. Draw `draws` resamples, with replacement and of the same size, using `random.Random(seed)`. Return the share of resamples in which `new` is right more often than `old`.
 #
 # Hint: `chance.choices(range(n), k=n)` draws the posts. Use the same draw for both judges, since a hard post is hard for both.
 

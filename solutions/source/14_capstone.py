@@ -12,7 +12,7 @@ from agentcourse.ui import diagram
 model = setup("14")
 
 # %% [markdown]
-# You have a researcher, a writer, traces and a judge. Ask the assistant in your editor for a cited post, though, and it has none of them. They are cells in five notebooks, on our topic. Two steps remain: join them up, and put them where you work.
+# You have a researcher, a writer, traces and a judge. Ask the assistant in your editor for a cited post, though, and it has none of them. They are cells in four notebooks, on our topic. Two steps remain: join them up, and put them where you work.
 
 # %% tags=["diagram"]
 diagram(
@@ -33,7 +33,9 @@ diagram(
 # %% [markdown]
 # ## Your topic
 #
-# Change the next cell. Sources can be folders (give the full path), PDFs, web pages, YouTube links and git repositories; an empty list searches the web. For your own voice, copy `profiles/linkedin`, edit it, and give its full path.
+# Change the next cell. Sources can be folders (give the full path), PDFs, web pages, YouTube links and git repositories; an empty list searches the web. For your own voice, make a profile as in lesson 11's challenge, and give its full path.
+#
+# For any project of your own, first try an existing product on the job, and note where it falls short. Decide which part a person keeps. Here that is the key points, and the last read.
 #
 # The key points matter most. Write claims that your sources can back, in words that they use. On the embedded model, allow two minutes for each.
 
@@ -43,6 +45,7 @@ from agentcourse.files import ARCHIVE, DATA
 TOPIC = "How retries turned one slow query into an outage."
 AUDIENCE = "Backend engineers."
 POINTS = [
+    "The March booking outage lasted under an hour.",
     "The mobile app's retries raised traffic and kept the database down.",
     "A retry budget limits how many requests a client may spend on retries.",
     "When the March traffic was replayed, load stayed low and the database recovered.",
@@ -114,7 +117,7 @@ servers = Servers({"research": research_server(".", [ARCHIVE]), "writer": writer
 {each.name: list(each.parameters["properties"]) for each in servers.tools}
 
 # %% [markdown]
-# Every tool takes a `working_dir`. Results go to files there, and only a short text returns to the calling agent, which keeps its context small. A model chooses that path, so the server confines it.
+# Every tool takes a `working_dir`. Sources, drafts and reviews stay in files there, and only the result returns to the calling agent, which keeps its context small. A model chooses that path, so the server confines it.
 
 # %%
 from agentcourse.errors import CourseError
@@ -125,7 +128,7 @@ except CourseError as error:
     print(error)
 
 # %% [markdown]
-# ## Tools do the work, and a skill gives the order
+# ## A skill says which tools to call, and when
 #
 # The server offers its recipe as an MCP prompt. The same text ships as a skill, which costs one line of context until it is needed.
 
@@ -133,7 +136,7 @@ except CourseError as error:
 print(servers.prompt("research", "research_workflow"))
 
 # %% [markdown]
-# Now our own agent drives the server. Compiling must wait for researching, so we put the tools in one **lane**: calls in a lane run in order, even when the model asks for them together.
+# Now our own agent drives the server. Compiling must wait for researching, so we put the tools in one lane, as in lesson 07.
 
 # %%
 from dataclasses import replace
@@ -147,13 +150,11 @@ run = driver.run("Load the research skill and follow it. working_dir: auk. Quest
 run
 
 # %% [markdown]
-# The embedded model loaded the skill and did the research, and then skipped the step that compiles it. A skill is advice, and the stronger model in your editor is more likely to follow it. When the order must hold, call the tools from code:
+# The embedded model asked for the skill and the research in one reply, before it had read the skill, and then skipped the step that compiles the report. A skill is advice, and the stronger model in your editor is more likely to follow it. When the order must hold, call the tools from code:
 
 # %%
-if not Path("auk/research.md").exists():
-    servers.call("research", "deep_research", working_dir="auk", query="How many tools did Auk have at first?")
-    print(servers.call("research", "compile_research", working_dir="auk"))
-print(Path("auk/research.md").read_text(encoding="utf-8"))
+servers.call("research", "deep_research", working_dir="auk", query="How many tools did Auk have at first?")
+print(servers.call("research", "compile_research", working_dir="auk"))
 
 # %% [markdown]
 # The writer's server works on the same folders. Our post is finished, so it comes back with no model call.
@@ -175,7 +176,7 @@ print((DATA / "examples/mcp.json").read_text())
 #
 # ### Exercise 14.1 · Configure a client (easy, 5 minutes)
 #
-# Return the `mcpServers` configuration as a dict, with the entries `"research"` and `"writer"`. Each runs the command `course` with the arguments `serve`, its own name, `--root` and `root`.
+# Return a dict shaped like the file above, with `"mcpServers"` as its only key. It holds the entries `"research"` and `"writer"`. Each runs the command `course` with the arguments `serve`, its own name, `--root` and `root`.
 #
 # Hint: `args` is a list with one string for each argument. No shell splits it, so a path with a space needs no quotes.
 
@@ -210,7 +211,7 @@ def configuration(root):
 # %% [markdown]
 # ### Exercise 14.2 · Ready to publish? (medium, 10 minutes)
 #
-# Return a list of reasons to hold a post back, in this order: the `comment` of each review in `made.post.broken`; the `question` of each answer in `made.report.answers` that has no `text`; and `made.verdict.critique` if the verdict is `"fail"`.
+# Return a list of reasons to hold a post back, in this order: the `comment` of each review in `made.post.broken`; the `question` of each answer in `made.report.answers` that has no `text`; and `made.verdict.critique` if `made.verdict.verdict` is `"fail"`.
 #
 # Hint: Three small lists, added together. A passing verdict has a critique too.
 
@@ -246,10 +247,9 @@ def blockers(made):
 # %% [markdown]
 # ### Exercise 14.3 · A tool of your own (harder, 15 minutes)
 #
-# Add a tool `post_length(working_dir: str)` that returns the number of words in that folder's `post.md`. The folder is relative to `root`. Refuse one that leads outside `root`. When there is no post, the error that the client sees must name `post.md`.
+# Add a tool `post_length(working_dir: str)` that returns the number of words in that folder's `post.md`. The folder is relative to `root`. Refuse one that leads outside `root`: `confine(root, working_dir)` returns the folder, or raises. When there is no post, the error that the client sees must name `post.md`. The MCP SDK hides the text of every error except `ToolError`.
 #
-# Hint 1: `confine(Path(root).resolve(), working_dir)` returns the folder, or raises.
-# Hint 2: The SDK hides the text of every error except `ToolError`.
+# Hint: Define the tool inside `add_length_tool`, under `@server.tool()`, as in lesson 03.
 
 # %%
 from mcp.server.mcpserver.exceptions import ToolError
@@ -262,7 +262,7 @@ def add_length_tool(server, root):
     @server.tool()
     def post_length(working_dir: str) -> int:
         """Count the words of a folder's post."""
-        post = confine(Path(root).resolve(), working_dir) / "post.md"
+        post = confine(root, working_dir) / "post.md"
         if not post.exists():
             raise ToolError("There is no post.md yet. Call generate_post first.")
         return len(post.read_text(encoding="utf-8").split())

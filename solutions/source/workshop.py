@@ -5,7 +5,7 @@
 #
 # **An agent is a model plus a harness, and the harness is what makes it dependable.**
 #
-# Lost? Run the setup cell, and then start at the current part. Each part runs by itself.
+# Lost? Run the two cells at the top, and then start at the current part. Each part runs by itself. Exercises keep the numbers that they have in the lessons.
 
 # %% tags=["setup"]
 from agentcourse.teaching import check, setup, todo
@@ -47,7 +47,7 @@ from agentcourse.models import system, user
 # Include: 02 first-agent
 
 # %% [markdown]
-# Give it a search tool, and ask the first question again.
+# Give it a search tool, and ask the first question again. `@tool` turns a function's name, type hints and docstring into the description that the model sees.
 
 # %% [markdown]
 # Include: 02 search
@@ -59,6 +59,12 @@ from agentcourse.models import system, user
 # ## 3. Objects in place of prose
 #
 # With a schema, code can act on what the model decides.
+
+# %% [markdown]
+# Include: 04 schema
+
+# %% [markdown]
+# A planner is a schema with a list of searches in it.
 
 # %% [markdown]
 # Include: 04 planner
@@ -83,7 +89,10 @@ from agentcourse.models import system, user
 # %% [markdown]
 # ## 5. Let code check
 #
-# A model can misquote with full confidence.
+# A model can misquote with full confidence, or slip in a figure of its own. Code can look for each name and number in the evidence.
+
+# %% [markdown]
+# Include: 10 unsupported
 
 # %% [markdown]
 # Include: 00 quoted

@@ -14,7 +14,10 @@ import nbformat
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from agentcourse.files import ROOT
+from agentcourse.files import ARCHIVE, ROOT
+from agentcourse.sections import items, parts
+from agentcourse.text import sentences
+from agentcourse.writing.versions import load_versions
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on the PATH")
@@ -119,3 +122,29 @@ def test_a_label_is_saved(lab):
     expect(outputs(page).get_by_text(re.compile(r"^Saved\.$"))).to_be_visible()
     saved = json.loads(Path(lab.home, "course-work/13/run-1/my-labels.json").read_text())
     assert {"label": "fail", "critique": "Wrong name."} in saved["labels"].values()
+
+
+def test_feedback_makes_a_version(lab):
+    page = lab("feedback", lesson("11"))
+    expect(outputs(page).get_by_text("Exercise 11.3: not attempted")).to_be_visible()
+    folder = max((lab.home / "course-work/11").iterdir())
+    *_, written, revised = load_versions(folder)
+    page.get_by_label("Right", exact=True).select_option(f"post_{written.number}.md")
+    page.get_by_label("Feedback", exact=True).fill("Make it much shorter.")
+    page.get_by_label("Passage", exact=True).fill(sentences(written.text)[0])
+    page.get_by_role("button", name="Revise").click()
+    expect(outputs(page).get_by_text(f"Saved version {revised.number + 1}.")).to_be_visible()
+    assert (folder / "post.md").read_text().strip() == revised.text
+
+
+def test_the_capstone_form(lab):
+    page = lab("capstone", lesson("14"))
+    expect(outputs(page).get_by_text("Exercise 14.3: not attempted")).to_be_visible()
+    folder = lab.home / "course-work/14/run-1"
+    given = parts((folder / "my-post/guideline.md").read_text())
+    fields = {"Topic": given["topic"], "Audience": given["audience"], "Key points": "\n".join(items(given["points"]))}
+    for label, text in {**fields, "Sources": str(ARCHIVE)}.items():
+        page.get_by_label(label, exact=True).fill(text)
+    page.get_by_role("button", name="Research and write").click()
+    expect(outputs(page).get_by_text("The files are in form-post/")).to_be_visible()
+    assert (folder / "form-post/post.md").read_text() == (folder / "my-post/post.md").read_text()

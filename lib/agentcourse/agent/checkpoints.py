@@ -1,8 +1,6 @@
 """Threads in SQLite. Each message is saved as it arrives, so a killed process loses nothing."""
 
 import json
-import sqlite3
-import threading
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,15 +9,15 @@ from pydantic import TypeAdapter
 
 from agentcourse.agent.middleware import CallTool, Middleware
 from agentcourse.agent.run import Pause, Run, result_of
+from agentcourse.database import Database
 from agentcourse.errors import CourseError
 from agentcourse.models.messages import Message, ToolCall, digest
 from agentcourse.settings import redact
 
 FORMAT = 1
-TABLES = f"""
+TABLES = """
 pragma journal_mode = wal;
 pragma synchronous = normal;
-pragma user_version = {FORMAT};
 create table if not exists messages (id integer primary key, thread text, message text);
 create index if not exists by_thread on messages (thread);
 create table if not exists states (thread text primary key, state text);
@@ -38,15 +36,11 @@ class Checkpoints(Middleware):
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path).resolve()
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        self._db = sqlite3.connect(self.path, check_same_thread=False, isolation_level=None, timeout=30)
-        self._lock = threading.Lock()
+        self._db = Database(self.path, FORMAT, TABLES)
         self._claims: dict[Run, Any] = {}
-        if self._sql("pragma user_version")[0][0] > FORMAT:
-            raise CourseError(f"{self.path} was written by a newer Agent Course. Upgrade to open it.")
-        self._db.executescript(TABLES)
 
     def threads(self) -> list[str]:
-        return [thread for (thread,) in self._sql("select thread from messages group by thread order by min(id)")]
+        return [thread for (thread,) in self._db.run("select thread from messages group by thread order by min(id)")]
 
     def before_agent(self, run: Run) -> None:
         from filelock import FileLock, Timeout
@@ -57,20 +51,20 @@ class Checkpoints(Middleware):
         except Timeout:
             raise CourseError(f"The thread {run.thread!r} is running elsewhere. Wait for it to stop.") from None
         self._claims[run] = claim
-        if saved := self._sql("select message from messages where thread = ? order by id", run.thread):
+        if saved := self._db.run("select message from messages where thread = ? order by id", run.thread):
             run.messages = []  # what is on disk wins over a copy that may be stale
             for (message,) in saved:
                 run.add(_adapter().validate_json(message))
-            for (state,) in self._sql("select state from states where thread = ?", run.thread):
+            for (state,) in self._db.run("select state from states where thread = ?", run.thread):
                 run.state = json.loads(state)
         else:
             for message in run.messages:
                 self.on_message(run, message)
 
     def on_message(self, run: Run, message: Message) -> None:
-        self._sql("insert or replace into states values (?, ?)", run.thread, redact(json.dumps(run.state)))
+        self._db.save("insert or replace into states values (?, ?)", run.thread, redact(json.dumps(run.state)))
         saved = redact(_adapter().dump_json(message, exclude_defaults=True).decode())
-        self._sql("insert into messages (thread, message) values (?, ?)", run.thread, saved)
+        self._db.save("insert into messages (thread, message) values (?, ?)", run.thread, saved)
 
     def around_tool(self, run: Run, call: ToolCall, call_tool: CallTool) -> Message:
         """Note that a call has begun, so that after a crash its side effect is not repeated."""
@@ -80,18 +74,14 @@ class Checkpoints(Middleware):
         # The number of the reply tells two calls apart on a server that reuses ids.
         reply = next(n for n in range(len(run.messages) - 1, -1, -1) if run.messages[n].tool_calls)
         mark = (run.thread, f"{reply}:{call.id}")
-        if not self._sql("insert or ignore into started values (?, ?) returning call", *mark):
+        if not self._db.save("insert or ignore into started values (?, ?) returning call", *mark):
             problem = "This call was interrupted and may have taken effect. Check before you repeat it."
             return result_of(call, problem, is_error=True)
         try:
             return call_tool(call)
         except Pause:
-            self._sql("delete from started where thread = ? and call = ?", *mark)
+            self._db.save("delete from started where thread = ? and call = ?", *mark)
             raise
 
     def after_agent(self, run: Run) -> None:
         self._claims.pop(run).release()
-
-    def _sql(self, statement: str, *values: str) -> list[Any]:
-        with self._lock:
-            return self._db.execute(statement, values).fetchall()

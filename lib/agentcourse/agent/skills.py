@@ -70,7 +70,7 @@ class Skills(Middleware):
             return Workspace(self.skills[name].folder).read_file(path, page)
 
         has_files = any(len(list(skill.folder.glob("[!.]*"))) > 1 for skill in self.skills.values())
-        offered: list[Any] = [load_skill] * bool(self.skills) + [read_skill_file] * has_files
+        offered: list[Any] = [load_skill, read_skill_file] if has_files else [load_skill] if self.skills else []
         for function in offered:
             function.__annotations__["name"] = Literal[tuple(self.skills)]
         self.tools = [replace(tool(function), repeatable=True) for function in offered]

@@ -32,13 +32,19 @@ class Workspace(Middleware):
         self.tools = [replace(each, lane="files") for each in (*readers, tool(self.write_file), tool(self.edit_file))]
         self._editing = threading.Lock()  # subagents share a workspace, and lanes do not reach across them
 
-    def resolve(self, path: str, writing: bool = False) -> Path:
-        """Follow every link and `..` first, and only then ask whether the place is allowed."""
+    def locate(self, path: str) -> Path:
+        """Follow every link and `..` first, and only then ask whether the place is inside."""
         given = Path(path.replace("\\", "/"))
-        inside = given if given.is_relative_to(self.root) else self.root / given.as_posix().lstrip("/")
-        real = inside.resolve()
+        if not given.is_relative_to(self.root):
+            given = self.root / given.as_posix().lstrip("/")  # to a model, "/" is the workspace
+        real = given.resolve()
         if not real.is_relative_to(self.root):
             raise CourseError(f"{path} is outside the workspace.")
+        return real
+
+    def resolve(self, path: str, writing: bool = False) -> Path:
+        """Where a path leads, if the permissions allow it."""
+        real = self.locate(path)
         relative = real.relative_to(self.root)
         # Patterns ignore letter case, because the disks of macOS and Windows do.
         places = [place.as_posix().lower() for place in (relative, *relative.parents)]
@@ -159,4 +165,6 @@ def _patterns(given: Sequence[str]) -> list[str]:
 
 def _listing(lines: Iterator[str]) -> str:
     found = list(islice(lines, MAX_MATCHES + 1))
-    return "\n".join(found[:MAX_MATCHES]) + ("\n[There are more. Narrow the search.]" * (len(found) > MAX_MATCHES))
+    if len(found) > MAX_MATCHES:
+        found[-1] = "[There are more. Narrow the search.]"
+    return "\n".join(found)

@@ -19,7 +19,7 @@ def experiment(name: str, judge: Judge, posts: Sequence[Post]) -> Agreement:
         try:
             return judge(post.job, post.text)
         except ModelError as error:
-            if error.reason not in ("invalid", "truncated", "empty", "refused"):
+            if not error.is_bad_reply:
                 raise
             return None  # an unreadable verdict is neither a pass nor a fail
 

@@ -49,7 +49,12 @@ def scoreboard(name: str, answer: Callable[[str], str]) -> Score:
     with meter() as used:
         replies = parallel(answer, [each["question"] for each in QUESTIONS], workers=4)
     rows = [
-        {"question": each["question"], "reply": one_line(reply), "right": is_right(reply, each["answer"])}
+        {
+            "question": each["question"],
+            "expected": each["answer"] or "(no answer)",
+            "reply": one_line(reply),
+            "right": is_right(reply, each["answer"]),
+        }
         for each, reply in zip(QUESTIONS, replies, strict=True)
     ]
     return Score(name, rows, used.usage.tokens)

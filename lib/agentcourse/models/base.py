@@ -65,24 +65,25 @@ class Model:
         raise ModelError("invalid", f"{self.name} gave no valid {output.__name__} in three tries: {problem}")
 
     def send(self, request: Request, on_text: OnText = None) -> Message:
-        """Every call passes here: it is checked against the limits, counted, traced, and never half an answer."""
+        """Every call passes here: it is checked against the limits, counted and traced."""
         check_limits()
         with span(f"chat {self.name}", lambda: _asked(self.name, request)) as traced:
             with reserve(self.worst_cost(request)):
                 reply = self.complete(request, on_text)
                 count(reply.usage)
             traced.update(_answered(reply))
-            if reply.finish == "truncated":
-                raise ModelError(
-                    "truncated",
-                    f"{self.name} was cut off after {reply.usage.output_tokens:,} tokens. "
-                    "Ask for a shorter reply, or raise max_tokens.",
-                )
-            if reply.finish == "refused":
-                raise ModelError("refused", f"{self.name} refused the request. {redact(reply.text)}".strip())
-            if not reply.text.strip() and not reply.tool_calls:
-                raise ModelError("empty", f"{self.name} sent an empty reply. Try again, or reword the request.")
-            return reply
+            return self.whole(reply)
+
+    def whole(self, reply: Message) -> Message:
+        """Half an answer must not pass for an answer."""
+        if reply.finish == "truncated":
+            cause = f"{self.name} was cut off after {reply.usage.output_tokens:,} tokens."
+            raise ModelError("truncated", f"{cause} Ask for a shorter reply, or raise max_tokens.")
+        if reply.finish == "refused":
+            raise ModelError("refused", f"{self.name} refused the request. {redact(reply.text)}".strip())
+        if not reply.text.strip() and not reply.tool_calls:
+            raise ModelError("empty", f"{self.name} sent an empty reply. Try again, or reword the request.")
+        return reply
 
     def __repr__(self) -> str:
         return f"<model {self.name}>"

@@ -10,8 +10,6 @@ from agentcourse.errors import ModelError
 from agentcourse.models.messages import Usage
 from agentcourse.settings import number
 
-DEFAULT_MAX_COST = 2.0
-
 
 @dataclass(eq=False)
 class Meter:
@@ -46,6 +44,10 @@ def unmetered() -> Iterator[None]:
         _open.reset(token)
 
 
+def spending_cap() -> float:
+    return number("COURSE_MAX_COST", 2.0)
+
+
 def check_limits() -> None:
     for each in _open.get():
         if each.max_tokens is not None and each.usage.tokens >= each.max_tokens:
@@ -66,7 +68,7 @@ def reserve(worst_cost: float) -> Iterator[None]:
     if not worst_cost:
         yield
         return
-    cap = number("COURSE_MAX_COST", DEFAULT_MAX_COST)
+    cap = spending_cap()
     with _changed:
         while total.usage.cost + sum(_in_flight) + worst_cost > cap:
             if not _in_flight:

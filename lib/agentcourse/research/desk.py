@@ -9,7 +9,7 @@ from agentcourse.models import Model
 from agentcourse.models.messages import digest
 from agentcourse.research.library import Document, Library
 from agentcourse.research.planner import plan_questions
-from agentcourse.research.researcher import Answer, investigate
+from agentcourse.research.researcher import Answer, investigate, is_question
 from agentcourse.research.sources import Source, fill
 from agentcourse.settings import log
 from agentcourse.tracing import span
@@ -38,8 +38,9 @@ class Desk:
             self.library.note(key, json.dumps(plan_questions(self.model, topic, glimpse)))
         return list(json.loads(self.library.notes(key)[0]))
 
-    def answer(self, question: str, budget: int) -> Answer:
-        key = f"answer:{digest(self.setting, question)}"
+    def answer(self, question: str, budget: int, topic: str) -> Answer:
+        topic = "" if is_question(question) else topic  # a question names its own subject
+        key = f"answer:{digest(self.setting, [question, topic] if topic else question)}"
         if saved := self.library.notes(key):
             return ANSWER.validate_json(saved[0])
         trouble: list[str] = []
@@ -56,7 +57,9 @@ class Desk:
 
         try:
             with span("invoke_agent researcher", lambda: {"course.question": question}):
-                found = investigate(self.model, question, self.library, gather if self.searchable else None, budget)
+                found = investigate(
+                    self.model, question, self.library, gather if self.searchable else None, budget, topic
+                )
         except ModelError as error:
             self.failures.append(error)
             return Answer(question, gap=f"Its researcher stopped: {error}")

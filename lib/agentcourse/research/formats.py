@@ -4,6 +4,7 @@ import html
 import io
 import json
 import re
+import warnings
 from pathlib import PurePosixPath
 
 from agentcourse.errors import CourseError
@@ -20,11 +21,14 @@ def read_document(source: str, content: bytes, suffix: str) -> Document:
 
         text = "\n\n".join(page.extract_text() for page in pypdf.PdfReader(io.BytesIO(content)).pages)
     elif suffix in (".html", ".htm"):
+        warnings.filterwarnings("ignore", "SOCKS support")  # trafilatura looks for an optional package
         import trafilatura
 
+        # Outside <pre>, a line end means nothing, and would be taken for the end of a paragraph.
+        content = re.sub(rb"(?is)(<pre\b.*?(?:</pre>|\Z))|[\r\n]+", lambda found: found[1] or b" ", content)
         page = trafilatura.extract(content, include_comments=False, output_format="json", with_metadata=True)
         found = json.loads(page or "{}")
-        title, text = found.get("title") or "", (found.get("text") or "").replace("\n", "\n\n")
+        title, text = (found.get("title") or "").rstrip("¶"), (found.get("text") or "").replace("\n", "\n\n")
     else:
         text = _decode(content)
         if suffix == ".ipynb":
@@ -34,7 +38,7 @@ def read_document(source: str, content: bytes, suffix: str) -> Document:
         elif suffix in (".md", ".markdown", ".ipynb") and (heading := re.match(r"\s*#[ \xa0]+(.+)\n", text)):
             title, text = heading[1], text[heading.end() :].strip() or heading[1]
     if not text.strip():
-        raise CourseError("it holds no text" + "; a scan needs OCR first" * (suffix == ".pdf"))
+        raise CourseError("it holds no text; a scan needs OCR first" if suffix == ".pdf" else "it holds no text")
     return Document(source, one_line(title)[:150] or re.sub(r"[-_]+", " ", PurePosixPath(source).stem), text.strip())
 
 

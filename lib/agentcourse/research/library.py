@@ -3,21 +3,17 @@
 import hashlib
 import math
 import re
-import sqlite3
-import threading
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from agentcourse.errors import CourseError
+from agentcourse.database import Database
 from agentcourse.settings import redact
 from agentcourse.text import keywords, names, one_line, sentence_spans
 
 FORMAT = 1
 PASSAGE = 600  # characters
-TABLES = f"""
-pragma user_version = {FORMAT};
+TABLES = """
 create table if not exists documents (
     id integer primary key, source text, hash text, title text, summary integer, text text, unique (source, hash));
 create table if not exists passages (id integer primary key, document integer, start integer, text text);
@@ -52,42 +48,33 @@ class Library:
     """Searches cover the documents added since it was opened. Older versions stay stored for older citations."""
 
     def __init__(self, path: str | Path = ":memory:") -> None:
-        self._db = sqlite3.connect(path, check_same_thread=False, timeout=60)
-        self._lock = threading.RLock()
-        if self._sql("pragma user_version")[0][0] > FORMAT:
-            raise CourseError(f"{path} was written by a newer Agent Course. Upgrade to open it.")
-        self._db.executescript(TABLES)
+        self._db = Database(path, FORMAT, TABLES)
 
     def add(self, documents: Iterable[Document]) -> None:
         try:
-            self._add(documents)
+            for document in documents:
+                with self._db.lock:
+                    self._add(document)
         finally:
-            with self._lock:
-                self._db.commit()
+            with self._db.lock:
+                self._db.connection.commit()  # once, because a commit costs more than indexing a page
 
-    def _add(self, documents: Iterable[Document]) -> None:
-        for document in documents:
-            text = redact(document.text.replace("\0", " ")).encode(errors="replace").decode()
-            key = (document.source, hashlib.sha256(text.encode()).hexdigest())
-            about = (document.title, document.summary)
-            with self._lock:
-                new = self._sql(
-                    "insert or ignore into documents values (null, ?, ?, ?, ?, ?) returning id", *key, *about, text
-                )
-                number = (new or self._sql("select id from documents where source = ? and hash = ?", *key))[0][0]
-                for start, end in _passage_spans(text) if new else ():
-                    row = self._db.execute(
-                        "insert into passages values (null, ?, ?, ?)", (number, start, text[start:end])
-                    )
-                    index = "insert into words (rowid, title, text) values (?, ?, ?)"
-                    self._db.execute(index, (row.lastrowid, document.title, text[start:end]))
-                self._sql("insert or replace into open values (?, ?, ?, ?)", number, document.source, *about)
+    def _add(self, document: Document) -> None:
+        text = redact(document.text.replace("\0", " ")).encode(errors="replace").decode()
+        key, about = (document.source, hashlib.sha256(text.encode()).hexdigest()), (document.title, document.summary)
+        run = self._db.run
+        new = run("insert or ignore into documents values (null, ?, ?, ?, ?, ?) returning id", *key, *about, text)
+        number = (new or run("select id from documents where source = ? and hash = ?", *key))[0][0]
+        for start, end in _passage_spans(text) if new else ():
+            passage = text[start:end]
+            run("insert into passages values (null, ?, ?, ?)", number, start, passage)
+            run("insert into words (rowid, title, text) values (last_insert_rowid(), ?, ?)", document.title, passage)
+        run("insert or replace into open values (?, ?, ?, ?)", number, document.source, *about)
 
     def search(self, query: str, limit: int = 3, skip: Collection[Passage] = ()) -> list[Passage]:
         """The passages that best match any of the query's words."""
-        return [passage for passage in self._match("title text", query, limit + len(skip)) if passage not in skip][
-            :limit
-        ]
+        found = self._match("title text", query, limit + len(skip))
+        return [passage for passage in found if passage not in skip][:limit]
 
     def named_in(self, text: str, skip: Collection[Passage] = ()) -> list[Passage]:
         """The opening of each document whose title `text` mentions, as one wiki page links to the next."""
@@ -102,9 +89,10 @@ class Library:
         if not (words := keywords(query)[:40]):
             return []
         either = " OR ".join(f'"{word}"' for word in words)  # quoted, so that no word acts as an operator
-        # Looking up only the best hits is quicker. If old versions of documents fill them, look at all.
-        for best in (limit + 200, -1):
-            rows = self._sql(
+        # Looking up only the best hits is quicker. If old versions of documents may have filled them, look at all.
+        has_old = self._db.run("select (select max(id) from documents) > (select count(*) from open)")[0][0]
+        for best in (limit + 200, -1) if has_old else (limit + 200,):
+            rows = self._db.run(
                 """select source, open.title, passages.text, start, document, summary
                 from (select rowid, bm25(words, 2, 1) as score from words where words match ? order by 2 limit ?) hits
                 join passages on passages.id = hits.rowid join open using (document)
@@ -122,30 +110,25 @@ class Library:
 
     def rarity(self, word: str) -> float:
         """High for a word that few passages have, and highest for one that none has."""
-        having = self._sql("select count(*) from words where words match ?", f'"{word}"')[0][0]
-        return math.log(1 + (self._sql("select max(id) from passages")[0][0] or 0) / (having + 1))
+        having = self._db.run("select count(*) from words where words match ?", f'"{word}"')[0][0]
+        return math.log(1 + (self._db.run("select max(id) from passages")[0][0] or 0) / (having + 1))
 
     def text_of(self, document: int) -> str:
-        return str(self._sql("select text from documents where id = ?", document)[0][0])
+        return str(self._db.run("select text from documents where id = ?", document)[0][0])
 
     def sources(self) -> list[str]:
-        return [source for (source,) in self._sql("select source from open order by source")]
+        return [source for (source,) in self._db.run("select source from open order by source")]
 
     def contents(self) -> list[tuple[str, str]]:
         """Each open document's source and hash: this changes whenever the documents do."""
-        return self._sql("select open.source, hash from open join documents on id = document order by 1")
+        return self._db.run("select open.source, hash from open join documents on id = document order by 1")
 
     def note(self, key: str, value: str) -> None:
-        with self._lock, self._db:
-            self._sql("insert or replace into notes values (?, ?)", key, redact(value))
+        self._db.save("insert or replace into notes values (?, ?)", key, redact(value))
 
     def notes(self, prefix: str) -> list[str]:
-        rows = self._sql("select value from notes where substr(key, 1, ?) = ? order by rowid", len(prefix), prefix)
+        rows = self._db.run("select value from notes where substr(key, 1, ?) = ? order by rowid", len(prefix), prefix)
         return [value for (value,) in rows]
-
-    def _sql(self, statement: str, *values: Any) -> list[Any]:
-        with self._lock:
-            return self._db.execute(statement, values).fetchall()
 
 
 def _passage_spans(text: str) -> Iterator[tuple[int, int]]:

@@ -48,7 +48,7 @@ class Report:
 
     def summary(self, answer: Answer) -> str:
         disputed = any(disagree(a, b) for a, b in combinations(answer.quotes, 2))
-        return answer.text + " (The sources disagree; see below.)" * disputed
+        return f"{answer.text} (The sources disagree; see below.)" if disputed else answer.text
 
     def caveats(self) -> dict[str, list[str]]:
         disagreements = [

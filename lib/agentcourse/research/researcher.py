@@ -14,7 +14,18 @@ from pydantic import Field, create_model
 from agentcourse.models import Model, Schema, meter
 from agentcourse.research.library import Library, Passage
 from agentcourse.research.planner import plan_searches
-from agentcourse.text import figures, keywords, names, one_line, sentence_spans, stem, terms, unsupported
+from agentcourse.text import (
+    LONGEST_SENTENCE,
+    figures,
+    keywords,
+    leans_back,
+    names,
+    one_line,
+    sentence_spans,
+    stem,
+    terms,
+    unsupported,
+)
 from agentcourse.threads import parallel
 
 PASSAGES = 3  # read in each round
@@ -44,30 +55,43 @@ class Answer:
 
 
 def investigate(
-    model: Model, question: str, library: Library, gather: Callable[[str], None] | None = None, budget: int = 6000
+    model: Model,
+    question: str,
+    library: Library,
+    gather: Callable[[str], None] | None = None,
+    budget: int = 6000,
+    topic: str = "",
 ) -> Answer:
     """Search, pick evidence, search again for what is missing, and then answer or decline."""
     answer = Answer(question)
     seen: list[Passage] = []
     with meter() as used:
-        # A guideline's key point already holds its keywords. A question may not.
-        planned = plan_searches(model, question).searches if is_question(question) else []
-        queries = [question, *(search.query for search in planned)]
+        queries = first_queries(model, question, topic)
         mentions = question
         for number in range(1, ROUNDS + 1):
-            if gather:
+            if gather:  # fetches pages into the library, when the sources include the web
                 parallel(gather, queries[-2:])
             answer.queries += queries
-            passages = best_passages(library, queries, seen, mentions)
+            passages = on_topic(best_passages(library, queries, seen, mentions), topic, library)
             seen += passages
             answer.quotes += pick_quotes(model, question, passages, answer.quotes)
             queries = follow_up(question, answer.quotes)
             mentions = " ".join(quote.text for quote in answer.quotes)
-            gaps = number == 1 and queries and (planned or coverage(question, answer.quotes, library) < 0.5)
-            if not (gaps or library.named_in(mentions, seen)) or used.usage.tokens + ROUND_TOKENS > budget:
+            gaps = (
+                number == 1 and queries and (is_question(question) or coverage(question, answer.quotes, library) < 0.5)
+            )
+            leads = gaps or library.named_in(mentions, seen)  # a quote may name a document that we have not opened
+            if not leads or used.usage.tokens + ROUND_TOKENS > budget:
                 break
     answer.read = [passage.source for passage in seen]
     return conclude(model, answer, library)
+
+
+def first_queries(model: Model, question: str, topic: str) -> list[str]:
+    """A question needs a plan. A key point has its own keywords, and gets the names that only its topic gives."""
+    if is_question(question):
+        return [question, *(search.query for search in plan_searches(model, question).searches)]
+    return [" ".join([question, *names(topic)])]
 
 
 def best_passages(
@@ -77,6 +101,13 @@ def best_passages(
     ranks = zip_longest(*(library.search(query, PASSAGES, skip=seen) for query in queries))
     found = [*library.named_in(mentions, seen)[: PASSAGES - 1], *(passage for rank in ranks for passage in rank)]
     return list(dict.fromkeys(filter(None, found)))[:PASSAGES]
+
+
+def on_topic(passages: list[Passage], topic: str, library: Library) -> list[Passage]:
+    """When the best title has a name from the topic, documents that never use that name are about something else."""
+    # The first word of a topic has a capital whether or not it is a name.
+    subject = [name for name in names(topic.partition(" ")[2]) if passages and name in names(passages[0].title)]
+    return [each for each in passages if all(name in each.title + library.text_of(each.document) for name in subject)]
 
 
 def quotes_in(passage: Passage) -> list[Quote]:
@@ -119,7 +150,8 @@ def pick_quotes(model: Model, question: str, passages: Sequence[Passage], known:
         extra = max(candidates, key=lambda quote: len(missing & terms(quote.text)))
         # A key point is long, so a long sentence can share two of its words by chance.
         needed = 2 if is_question(question) else max(2, len(terms(extra.text)) // 4)
-        quotes += [extra] * (len(missing & terms(extra.text)) >= needed)
+        if len(missing & terms(extra.text)) >= needed:
+            quotes.append(extra)
     return quotes
 
 
@@ -162,6 +194,7 @@ def conclude(model: Model, answer: Answer, library: Library) -> Answer:
         # Asked about a claim, a model repeats it back, true or not. So the quotes speak for themselves.
         quotes = [quote for quote in answer.quotes if bears_on(quote, answer.question, "")]
         quotes.sort(key=lambda quote: (answer.read.index(quote.source), quote.start))  # as the source tells it
+        quotes = in_context(quotes, library)
         best = max(quotes, key=lambda quote: coverage(answer.question, [quote], library), default=None)
         return replace(answer, text=one_line(best.text), quotes=quotes) if best else declined
     reply = model.extract(
@@ -177,6 +210,22 @@ def conclude(model: Model, answer: Answer, library: Library) -> Answer:
     if not text or unsupported(text, f"Yes No {evidence(quotes)}"):
         text = one_line(quotes[0].text)  # the source's own words are always safe
     return replace(answer, text=text, quotes=quotes)
+
+
+def in_context(quotes: Sequence[Quote], library: Library) -> list[Quote]:
+    """Widen "It resolved 141" to the sentence that says what "it" is, and join quotes that nearly touch."""
+    joined: list[Quote] = []
+    for quote in quotes:
+        text, start, end = library.text_of(quote.document), quote.start, quote.start + len(quote.text)
+        before = text[max(0, start - 2 * LONGEST_SENTENCE) : start].rpartition("\n\n")[2]
+        if leans_back(quote.text) and (earlier := list(sentence_spans(before))):
+            start -= len(before) - earlier[-1][0]
+        if joined and (last := joined[-1]).document == quote.document:
+            between = text[last.start + len(last.text) : start]
+            if len(between) < 120 and "\n\n" not in between:
+                start = min(start, joined.pop().start)
+        joined.append(replace(quote, text=text[start:end], start=start))
+    return joined
 
 
 def is_question(text: str) -> bool:

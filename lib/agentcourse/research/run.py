@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from agentcourse.errors import CourseError, ModelError
-from agentcourse.files import numbered, write_text
+from agentcourse.files import set_aside, write_text
 from agentcourse.models import Model, meter
 from agentcourse.research.brief import Brief, read_brief
 from agentcourse.research.desk import ANSWER, Desk
@@ -87,7 +87,8 @@ def find_answers(
         size = 1 if model.name == "local" else 4  # the embedded model answers one request at a time
         for start in range(0, len(affordable), size):
             for found in parallel(
-                partial(desk.answer, budget=left // len(affordable)), affordable[start : start + size]
+                partial(desk.answer, budget=left // len(affordable), topic=brief.topic),
+                affordable[start : start + size],
             ):
                 log.info(f"  {'Answered' if found.text else 'No answer'}: {found.question}")
                 answers.append(found)
@@ -130,9 +131,7 @@ def _open_sources(given: Sequence[Given], brief: Brief, model: Model, folder: Pa
 
 
 def save(report: Report, folder: Path) -> None:
-    """An earlier, different report is kept under a number: it may hold someone's edits."""
     path, text = folder / "research.md", report.markdown()
-    if path.exists() and path.read_bytes() != text.encode():
-        path.rename(kept := numbered(path))
+    if kept := set_aside(path, text.encode()):
         log.info(f"The earlier research.md is kept as {kept.name}.")
     write_text(path, text)

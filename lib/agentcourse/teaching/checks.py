@@ -5,6 +5,7 @@ import json
 import logging
 import runpy
 import tempfile
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass
@@ -92,9 +93,21 @@ def judge(name: str, *answers: Any) -> Outcome:
     except (Exception, SystemExit) as error:
         if _stubs_reached:
             return Outcome("not attempted")
-        said = str(error) if isinstance(error, Mismatch) else f"Your code raised {type(error).__name__}: {error}"
-        return Outcome("failed", said)
+        return Outcome("failed", str(error) if isinstance(error, Mismatch) else _explain(error, answers))
     return Outcome("not attempted" if _stubs_reached else "passed")
+
+
+def _explain(error: BaseException, answers: tuple[Any, ...]) -> str:
+    """Say which input made the learner's code raise, or that it was the check that tripped."""
+    said = f"{type(error).__name__}: {error}"
+    modules = {getattr(getattr(answer, "function", answer), "__module__", None) for answer in answers}
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        if frame.f_globals.get("__name__") in modules:
+            names, _, _, values = inspect.getargvalues(frame)
+            shown = [name for name in names if name not in ("self", "run") and not callable(values.get(name, len))]
+            given = ", ".join(f"{name}={repr(values[name])[:400]}" for name in shown)
+            return f"Your code raised {said}\n  in: {frame.f_code.co_name}({given})"
+    return f"The check could not use your answer. It met {said}"
 
 
 def check(name: str, *answers: Any) -> None:

@@ -5,10 +5,10 @@ import shutil
 from agentcourse.errors import CourseError
 from agentcourse.models import Model, get_model, meter
 from agentcourse.models.choose import PROVIDERS
-from agentcourse.models.meter import DEFAULT_MAX_COST
+from agentcourse.models.meter import spending_cap
 from agentcourse.models.weights import find_weights
 from agentcourse.sandbox import sandbox_works
-from agentcourse.settings import KEYS, env_file, find, key_name, number, setting
+from agentcourse.settings import KEYS, env_file, find, key_name, setting
 
 
 def describe_model(model: Model) -> str:
@@ -16,8 +16,7 @@ def describe_model(model: Model) -> str:
     for name in model.name.split(","):
         provider = name.partition(":")[0]
         if provider in PROVIDERS and (key := key_name(provider)):
-            cap = number("COURSE_MAX_COST", DEFAULT_MAX_COST)
-            lines.append(f"Model: {name}, with {key} from {find(key)[1]}. Spending stops at ${cap:g}.")
+            lines.append(f"Model: {name}, with {key} from {find(key)[1]}. Spending stops at ${spending_cap():g}.")
         elif provider in PROVIDERS:
             lines.append(f"Model: {name}, but {KEYS[provider][-1]} is missing or still a placeholder.")
         elif provider == "local":

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
 
-from agentcourse.files import numbered, write_text
+from agentcourse.files import set_aside, write_text
 from agentcourse.models.messages import digest
 from agentcourse.teaching.grade import STATUSES, Mark, Submission, notebook_cells
 
@@ -67,9 +67,8 @@ def write_review(submissions: list[Submission], marks: list[Mark], out: Path) ->
         parts = [f"Exercise {key}: {own[key].status}\n{own[key].message}".strip() for key in sorted(own)]
         files[f"feedback/{name}.txt"] = "\n\n".join([f"Feedback for {student}", *parts]) + "\n"
     for name, text in files.items():
-        if (path := out / name).exists() and path.read_bytes() != text.encode():
-            path.rename(numbered(path))  # it may hold the instructor's own marks
-        write_text(path, text)
+        set_aside(out / name, text.encode())
+        write_text(out / name, text)
     write_text(out / "review.html", page(submissions, best, exercises))
 
 

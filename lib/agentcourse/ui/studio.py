@@ -10,13 +10,13 @@ import ipywidgets as w
 from agentcourse.capstone import guideline_text, make_post
 from agentcourse.errors import CourseError
 from agentcourse.evals.dataset import Post, load_labels, save_label
-from agentcourse.files import numbered, read_text, write_text
+from agentcourse.files import set_aside, write_text
 from agentcourse.models import Model
 from agentcourse.settings import log
 from agentcourse.ui import html
 from agentcourse.ui.widgets import WIDE, button
 from agentcourse.writing import revise
-from agentcourse.writing.loop import choose, load_versions
+from agentcourse.writing.versions import choose, load_versions
 
 
 def side_by_side(left: str, right: str) -> str:
@@ -115,13 +115,9 @@ def capstone_form(model: Model, folder: str | Path = "my-post") -> Any:
         return [line.strip() for line in fields[name].value.splitlines() if line.strip()]
 
     def go() -> str:
-        path, text = (
-            folder / "guideline.md",
-            guideline_text(fields["topic"].value, fields["audience"].value, lines("points")),
-        )
-        if path.exists() and read_text(path) != text:
-            path.rename(numbered(path))
-        write_text(path, text)
+        text = guideline_text(fields["topic"].value, fields["audience"].value, lines("points"))
+        set_aside(folder / "guideline.md", text.encode())
+        write_text(folder / "guideline.md", text)
         progress.value, handlers, log.handlers = "", log.handlers, [Progress()]
         try:
             made = make_post(model, folder, lines("sources"), fields["profile"].value)

@@ -84,8 +84,8 @@ def approval_panel(run: Run) -> Any:
 AUTONOMY = {
     "prompt": ("You, by writing one request", "Does the model already know enough, given a few examples?"),
     "workflow": ("Your code, in a fixed order", "Can you list the steps before you see the input?"),
-    "agent": ("The model, one tool call at a time", "Does the next step depend on what the last one found?"),
-    "many agents": ("Several models, each in its own context", "Is there too much for one context, or a wall to keep?"),
+    "agent": ("The model, one tool call at a time", "Can one conversation hold the whole job and its tools?"),
+    "many agents": ("Several models, each in its own context", "Does the job split into parts that stand alone?"),
 }
 
 

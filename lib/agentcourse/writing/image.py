@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from agentcourse.errors import CourseError
-from agentcourse.files import numbered, read_text
+from agentcourse.files import read_text, set_aside
 from agentcourse.models import Usage
 from agentcourse.models.choose import IMAGE_MODELS, PROVIDERS
 from agentcourse.models.meter import check_limits, count, reserve
@@ -27,8 +27,7 @@ def make_image(folder: str | Path, profile: str | Path = "linkedin", by: str = "
     else:
         raise CourseError(f"An image is made by card, {' or '.join(IMAGE_MODELS)}, not by {by!r}.")
     path = Path(folder) / "post_image.png"
-    if path.exists() and path.read_bytes() != picture:
-        path.rename(numbered(path))
+    set_aside(path, picture)
     path.write_bytes(picture)
     log.info(f"Saved {path.name}: {'a title card, drawn without a model' if by == 'card' else f'made by {by}'}.")
     return path

@@ -1,24 +1,30 @@
 """One writing job: the guideline, the profile, and the evidence picked from the research."""
 
-import math
-import re
-from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from agentcourse.errors import CourseError
 from agentcourse.files import read_text
+from agentcourse.models import Model
 from agentcourse.sections import items, parts
-from agentcourse.text import one_line, sentences, terms
+from agentcourse.text import one_line
+from agentcourse.writing.evidence import (
+    EVIDENCE,
+    Passage,
+    ask_for_passage,
+    filed_under,
+    match,
+    passages,
+    rank,
+    within,
+)
 from agentcourse.writing.lint import Review, lint
 from agentcourse.writing.profiles import Profile, load_profile
 from agentcourse.writing.rules import Rules, override
 
-LEANS_BACK = r"(?i)^(\S+ ){0,5}(it|they)\b|^(this|that|these|since then)\b"
 MAX_POINTS = 12
 MAX_GUIDELINE = 20_000  # characters
-EVIDENCE = 2400  # characters in all, however long the research is
 
 
 @dataclass
@@ -41,66 +47,60 @@ class Job:
             self.rules = override(self.rules, [said])
 
     @cached_property
+    def passages(self) -> list[Passage]:
+        return passages(self.research)
+
+    @cached_property
     def claims(self) -> list[str]:
         """The research as plain sentences, without its markup, its open questions and its list of sources."""
-        text = re.sub(
-            r"(?ms)^## (Unanswered|Not read|Sources|Where the sources disagree)\n.*?(?=^## |\Z)", "", self.research
-        )
-        text = re.sub(r"(?s)<summary>.*?</summary>", "", text)
-        text = re.sub(r"(?m)^#.*|(?<!\\)<[^<>]*>|\(?https?://\S+| ?\[[\d, ]+\]|\*\*", "", text).replace("\\", "")
-        found = [one_line(each).strip('-*>" ') for each in sentences(text) if len(each.split()) > 3]
-        return list(dict.fromkeys(found[::-1]))[::-1]  # a repeat keeps its later place, where it has its context
+        return list(dict.fromkeys(sentence for passage in self.passages for sentence in passage))
 
     @cached_property
     def evidence(self) -> dict[str, list[str]]:
-        """For each key point, the few sentences of the research that share its rarest words."""
-        claims = {claim: terms(claim) for claim in self.claims}
-        having = Counter(term for found in claims.values() for term in found)
-        groups = _findings_by_heading(self.research)
-        picked: dict[str, list[str]] = {}
-        for point in (wanted := self.points or [self.topic]):
-            needed, own = terms(point), groups.get(one_line(point), "")
-            scores = {
-                claim: round(sum(math.log(1 + len(claims) / having[term]) for term in needed & found), 6)
-                + 100 * (claim in own)
-                for claim, found in claims.items()
-                if claim in own or (not own and len(needed & found) >= 2)
-            }
-            room, picked[point] = EVIDENCE // len(wanted), []
-            for claim in sorted(scores, key=lambda claim: -scores[claim])[: max(3, 8 // len(wanted))]:
-                if len(claim) <= room and claim not in picked[point]:
-                    picked[point].append(claim)
-                    room -= len(claim)
-                    # "It resolved 141" means nothing without the sentence before it.
-                    before = self.claims[max(0, self.claims.index(claim) - 1)]
-                    related = re.search(LEANS_BACK, claim) and (not own or before in own)
-                    if related and before not in picked[point] and len(before) <= room:
-                        picked[point].append(before)
-                        room -= len(before)
-            picked[point].sort(key=self.claims.index)
-        return picked
+        """For each key point, the sentences of the passages that match it."""
+        if not self.points:
+            return {self.topic: within(EVIDENCE, self.topic, list(rank(self.topic, self.passages)))}
+        filed, matched = filed_under(self.research), match(self.points, self.passages)
+        return {point: self._share(point, filed.get(point) or matched[point]) for point in self.points}
+
+    def fill_gaps(self, model: Model) -> None:
+        """Where keywords found no evidence for a point, the model looks. Elsewhere they choose better than it does."""
+        for point in (point for point, found in self.evidence.items() if not found):
+            self.evidence[point] = self._share(point, ask_for_passage(model, point, self.passages))
+
+    def _share(self, point: str, chosen: list[Passage]) -> list[str]:
+        return within(EVIDENCE // len(self.points or [self.topic]), point, chosen)
+
+    @property
+    def target_words(self) -> int:
+        """As long as the evidence, within the rules. Asked for more words than it has facts, a model makes some up."""
+        unit, (least, most) = next(iter(self.rules.length.items()), ("words", (0, 0)))
+        per_word = 1 if unit == "words" else 6
+        # A small model writes about three quarters of what it is asked for.
+        wanted = max(len(self.facts()) / 6 + 20, 1.45 * least / per_word)
+        return int(min(wanted, max(0.9 * most, (least + most) / 2) / per_word) if most else wanted)
+
+    def facts(self) -> str:
+        """All the evidence, with each sentence once."""
+        seen: set[str] = set()
+        groups = []
+        for found in self.evidence.values():
+            groups.append(" ".join(sentence for sentence in found if sentence not in seen))
+            seen.update(found)
+        return "\n".join(filter(None, groups))
 
     def brief(self) -> str:
-        """What to write, with each key point's evidence under it."""
+        """What to write, and the evidence to write it from."""
         about = [
-            f"{name.capitalize()}: {one_line(body)}"
+            f"{name.capitalize()}: {' '.join(items(body))}"
             for name, body in self.parts.items()
             if name not in ("", "points", "references")
         ]
-        points = [
-            f"Key point {number}: {point}" + "".join(f"\n  - {claim}" for claim in claims)
-            for number, (point, claims) in enumerate(self.evidence.items(), 1)
-        ]
-        return "\n".join([*about, "", *points])
+        points = [f"{number}. {point}" for number, point in enumerate(self.points, 1)]
+        return "\n".join(["Research:", self.facts(), "", *about, *(["Key points:", *points] if points else [])])
 
     def lint(self, text: str) -> list[Review]:
         return lint(text, self.rules, "\n".join([self.guideline, *self.feedback, *self.claims]), self.profile.examples)
-
-
-def _findings_by_heading(research: str) -> dict[str, str]:
-    """Research that was done for this guideline already files its findings under the key points."""
-    found = re.findall(r"(?ms)^### ([^\n]+)\n(.*?)(?=^#|\Z)", research.replace("\\", ""))
-    return {one_line(heading): one_line(body) for heading, body in found}
 
 
 def read_job(folder: str | Path, profile: str | Path = "linkedin", research: str | None = None) -> Job:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 
 from agentcourse.models import Schema
-from agentcourse.text import figures, sentences, stem, terms
-from agentcourse.writing.rules import Rules
+from agentcourse.text import figures, overlap, sentences, stem, terms, unsupported
+from agentcourse.writing.rules import LEAST, MOST, Rules
 
 MARKUP = {
     "hashtags": r"(?<![\w#&/(])#[^\W\d]\w+",
@@ -19,13 +19,14 @@ PREAMBLE = (
     r"|\W*(?:linkedin )?(?:post|draft)\W*)[ \t]*(?:\n|\Z)"
 )
 PLACEHOLDER = (
-    r"(?i:\[(?:your|insert|link|name)[^\]]*\](?!\()|^\W*(?:(?:key )?point \d|topic|angle|audience|tone)\W*: *)"
-    r"|\b(?:Evidence|Facts?): *"
+    r"(?i:\[(?:your|insert|link|name)[^\]]*\](?!\())"  # [Your name]
+    r"|(?i:^[^\w#\n]*(?:(?:key )?point(?: \d)?|topic|angle|audience|tone)\W*: *)"  # the prompt's own labels
+    r"|(?<=# )(?i:key point \d: *)"
+    r"|\b(?:Evidence|Research|Facts?): *"
 )
+CURRENCIES = {"$": "dollar|usd", "£": "pound|gbp", "€": "euro|eur"}
 REPEATED = "The sentence only repeats another."
 LIFTED = 6  # this many words in a row, shared with an example, were copied from it
-
-_figures_of = lru_cache(maxsize=4)(figures)  # the editor lints many drafts against the same long research
 
 
 class Review(Schema):
@@ -39,6 +40,10 @@ class Review(Schema):
 
 def paragraphs(text: str) -> list[str]:
     return [each.strip() for each in re.split(r"\n\s*\n", text) if each.strip()]
+
+
+def headings(text: str) -> int:
+    return len(re.findall(r"(?m)^#{2,6} ", text))
 
 
 def size(text: str, unit: str) -> int:
@@ -56,16 +61,16 @@ def lint(text: str, rules: Rules, facts: str | None = None, examples: Sequence[s
 
 
 def _shape(text: str, rules: Rules) -> Iterator[tuple[str, str, str]]:
-    owner = "guideline" if "length" in rules.from_guideline else "structure"
+    owner = {bound: "guideline" if bound in rules.from_guideline else "structure" for bound in (LEAST, MOST)}
     for unit, (least, most) in rules.length.items():
         if most and size(text, unit) > most:
-            yield owner, "", f"Too long: {size(text, unit)} {unit}, and the most is {most}."
+            yield owner[MOST], "", f"Too long: {size(text, unit)} {unit}, and the most is {most}."
         if size(text, unit) < least:
-            yield owner, "", f"Too short: {size(text, unit)} {unit}, and the least is {least}."
+            yield owner[LEAST], "", f"Too short: {size(text, unit)} {unit}, and the least is {least}."
     for paragraph in paragraphs(text):
         if rules.longest_paragraph and len(paragraph) > rules.longest_paragraph:
             yield "structure", paragraph, f"The paragraph is over {rules.longest_paragraph} characters."
-    if len(re.findall(r"(?m)^#{2,6} ", text)) < rules.headings:
+    if headings(text) < rules.headings:
         yield "structure", "", f"It needs at least {rules.headings} section headings."
     for kind in sorted(rules.forbidden):
         if match := re.search(MARKUP[kind], text):
@@ -90,7 +95,7 @@ def _wording(text: str, rules: Rules) -> Iterator[tuple[str, str, str]]:
         for pattern in rules.patterns:
             if (match := _compile(pattern).search(both)) and match.start() < len(_plain(sentence)):
                 yield "terminology", sentence, f"Stock pattern: {pattern}"
-        if _repeats(number, found):
+        if _repeats(sentence, found[max(0, number - 6) : number]):
             yield "structure", sentence, REPEATED
     first = next((sentence for sentence in found if not sentence.startswith("#")), "")
     for opener in rules.openers:
@@ -98,17 +103,12 @@ def _wording(text: str, rules: Rules) -> Iterator[tuple[str, str, str]]:
             yield "terminology", first, f"Stock opener: {opener}"
 
 
-def _repeats(number: int, found: list[str]) -> bool:
-    """Whether a sentence nearby says all that this one does. Of two equals, the later is the repeat."""
-    sentence, own = found[number], terms(found[number])
-    if len(own) < 4 or sentence.endswith("?") or sentence.startswith("#"):
+def _repeats(sentence: str, before: list[str]) -> bool:
+    """Whether one of the sentences before it has said all that this one does."""
+    if len(terms(sentence)) < 4 or sentence.endswith("?") or sentence.startswith("#"):
         return False
-    for index in range(max(0, number - 6), min(len(found), number + 7)):
-        other = terms(found[index])
-        fuller = (len(other), -index) > (len(own), -number) and not found[index].endswith("?")
-        if fuller and len(own & other) >= 0.8 * len(own) and figures(sentence) <= figures(found[index]):
-            return True
-    return False
+    said = [each for each in before if each[0] != "#" and each[-1] != "?"]
+    return any(overlap(sentence, each) >= 0.8 and not unsupported(sentence, each) for each in said)
 
 
 def _origin(text: str, facts: str | None, examples: Sequence[str]) -> Iterator[tuple[str, str, str]]:
@@ -121,8 +121,17 @@ def _origin(text: str, facts: str | None, examples: Sequence[str]) -> Iterator[t
         )
         if facts is not None and (invented := sorted(figures(counted) - known)):
             yield "research", sentence, f"Neither the research nor the guideline has the figure {', '.join(invented)}."
+        for sign, word in CURRENCIES.items():
+            if facts is not None and sign in sentence and not re.search(rf"(?i)\{sign}|\b({word})", facts):
+                yield "research", sentence, f"Neither the research nor the guideline has the currency {sign}."
         if borrowed & _runs(sentence):
             yield "examples", sentence, "These words were lifted from an example post."
+
+
+@lru_cache(maxsize=4)  # the editor lints many drafts against the same long research
+def _figures_of(facts: str) -> set[str]:
+    # "One" is too common a word to count as a claim, but it does support a 1.
+    return figures(re.sub(r"(?i)(?<!ty[- ])\bone\b", "1", facts))
 
 
 def _runs(text: str) -> set[tuple[str, ...]]:

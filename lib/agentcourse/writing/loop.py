@@ -1,11 +1,9 @@
 """Draft, review, edit, repeat. Every version is saved as it is made, and the best one becomes `post.md`."""
 
-import json
-import re
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
-from agentcourse.errors import CourseError
+from agentcourse.errors import CourseError, ModelError
 from agentcourse.files import read_text, write_text
 from agentcourse.models import Model
 from agentcourse.models.messages import digest
@@ -13,22 +11,12 @@ from agentcourse.sections import sections
 from agentcourse.settings import log
 from agentcourse.text import one_line
 from agentcourse.tracing import span
-from agentcourse.writing.editor import edit, faults, fit, rewrite, tidy
+from agentcourse.writing.editor import edit, faults, rewrite
 from agentcourse.writing.job import Job, read_job
-from agentcourse.writing.lint import Review, paragraphs
-from agentcourse.writing.reviewer import missing_points, opinions, unsupported_claims
-
-FORMAT = 1
-
-
-@dataclass
-class Version:
-    number: int
-    text: str = field(repr=False)
-    job: str = field(default="", repr=False)  # a digest of what it was written from; empty for a person's edit
-    reviewed: bool = field(default=False, repr=False)
-    broken: list[Review] = field(default_factory=list)  # hard rules: the code checks, and missing key points
-    advice: list[Review] = field(default_factory=list)  # the reviewer's opinions
+from agentcourse.writing.lint import headings, paragraphs
+from agentcourse.writing.reviewer import MISSING, missing_points, opinions, unsupported_claims
+from agentcourse.writing.tidy import shorten, tidy
+from agentcourse.writing.versions import Version, choose, chosen, keep_edits, load_versions, next_number, save
 
 
 def draft(model: Model, job: Job, sample: int = 0) -> str:
@@ -36,20 +24,28 @@ def draft(model: Model, job: Job, sample: int = 0) -> str:
     # Given as earlier turns of the conversation, examples get copied word for word.
     shown = "".join(f"\n\n<example>\n{example}\n</example>" for example in job.profile.examples)
     manner = "\n\n# Examples\n\nThese are on other topics. Take their style, and none of their words." + shown
-    unit, (least, most) = next(iter(job.rules.length.items()), ("words", (150, 300)))
-    target = (least + (most or 2 * least)) // 2 // (1 if unit == "words" else 6)
     # A small model follows what it read last, so the structure is said again here.
     shape = one_line(sections(job.profile.files.get("structure", "")).get("structure", ""))
-    task = f"{shape} Use about {target} words of your own. "
-    task += "Tell each key point once, through the facts under it, and add no other facts."
+    each_point = max(1, round((job.target_words - 20) / 13 / len(job.evidence)))  # easier to count than words
+    task = (
+        f"{shape} Use about {job.target_words} words, with {each_point} sentences for each key point. "
+        "Back each key point with the facts and figures of the research. Say nothing that the research does not say."
+    )
     prompt = "\n".join([job.brief(), *job.feedback, "", task])
 
-    def attempt(system: str) -> str:
-        return model.chat(prompt, system=system, max_tokens=600 + 3 * target, sample=sample).text.strip()
+    def attempt(system: str, sample: int) -> str:
+        return model.chat(prompt, system=system, max_tokens=300 + 3 * job.target_words, sample=sample).text.strip()
 
-    text = attempt(job.profile.instructions + manner * bool(shown))
-    copied = sum(review.profile == "examples" for review in job.lint(text))
-    return attempt(job.profile.instructions) if copied > 1 else text  # a copy is past editing
+    # No edit saves a draft that runs in circles, copies the examples or has no sections. Draw another.
+    try:
+        text = attempt(job.profile.instructions + (manner if shown else ""), sample)
+        copied = sum(review.profile == "examples" for review in job.lint(text))
+        if copied <= 1 and headings(text) >= job.rules.headings:
+            return text
+    except ModelError as error:
+        if error.reason != "truncated":
+            raise
+    return attempt(job.profile.instructions, sample + 1)
 
 
 def review(model: Model, job: Job, version: Version) -> None:
@@ -73,32 +69,43 @@ def write(model: Model, folder: str | Path, profile: str | Path = "linkedin", ro
     with span("write") as traced:
         keep_edits(folder)
         versions = [version for version in load_versions(folder) if version.job == key]
-        chosen = _chosen(folder, versions) if versions else None
-        if chosen and not (chosen.job and chosen.broken):
-            log.info("post.md is up to date. Use --feedback to change it.")
-            return chosen if chosen.job else replace(chosen, broken=job.lint(chosen.text))
+        post = chosen(folder, versions) if versions else None
+        if post and not (post.job and post.broken):
+            log.info("post.md is up to date. Give feedback to change it.")
+            return post if post.job else replace(post, broken=job.lint(post.text))
+        job.fill_gaps(model)
         if not versions:
             for point in (point for point in job.points if not job.evidence[point]):
                 log.warning(f"The research has nothing on this key point, so it rests on your word: {point}")
             log.info("Drafting.")
-            versions.append(save(folder, Version(_next_number(folder), draft(model, job), key)))
-        while True:
-            latest = versions[-1]
-            if not latest.reviewed:
-                review(model, job, latest)
-                save(folder, latest)
-            log.info(f"  Version {latest.number}: {len(latest.broken)} broken rules, {len(latest.advice)} suggestions.")
-            if not (latest.broken or latest.advice) or len(versions) > rounds:
-                break
-            with span("edit"):
-                text = edit(model, job, latest.text, [*latest.broken, *latest.advice])
-            if text == latest.text:
-                break
-            versions.append(save(folder, Version(_next_number(folder), text, key)))
-        # A reviewer can always find something, so its opinions only break ties. The later version wins the rest.
-        best = min(reversed(versions), key=lambda each: (len(each.broken), len(each.advice)))
+            versions.append(save(folder, Version(next_number(folder), draft(model, job), key)))
+        best = improve(model, job, folder, versions, rounds)
         traced["course.post"] = best.text
         return choose(folder, best)
+
+
+def improve(model: Model, job: Job, folder: Path, versions: list[Version], rounds: int) -> Version:
+    """Review and edit the latest version until it is clean or the rounds are used, and return the best."""
+    while True:
+        latest = versions[-1]
+        if not latest.reviewed:
+            review(model, job, latest)
+            save(folder, latest)
+        log.info(f"  Version {latest.number}: {len(latest.broken)} broken rules, {len(latest.advice)} suggestions.")
+        if not (latest.broken or latest.advice) or len(versions) > rounds:
+            break
+        with span("edit"):
+            text = edit(model, job, latest.text, [*latest.broken, *latest.advice])
+        if text in [version.text for version in versions]:  # the editor has run out of ideas
+            break
+        versions.append(save(folder, Version(next_number(folder), text, latest.job)))
+    return min(reversed(versions), key=badness)  # of equals, the later
+
+
+def badness(version: Version) -> tuple[int, int, int]:
+    """A lost key point is the worst of broken rules. A reviewer always finds something, so advice only breaks ties."""
+    missing = sum(review.comment.startswith(MISSING) for review in version.broken)
+    return len(version.broken), missing, len(version.advice)
 
 
 def revise(
@@ -117,75 +124,16 @@ def revise(
     instruction = f"Rewrite the text to follow this feedback: {feedback}"
     with span("revise"):
         if passage:
-            new = text.replace(passage, rewrite(model, job, passage, instruction, []))
+            new = text.replace(passage, rewrite(model, job, passage, instruction))
         else:
-            new = fit(job, rewrite(model, job, text, f"{instruction} Keep its paragraphs.", []))
+            new = shorten(job, rewrite(model, job, text, f"{instruction} Keep its paragraphs."))
             if one_line(new) == one_line(text):  # a small model hands a long text back unchanged
-                new = "\n\n".join(rewrite(model, job, each, instruction, []) for each in paragraphs(text))
+                new = "\n\n".join(rewrite(model, job, each, instruction) for each in paragraphs(text))
             if faults(job, new) > faults(job, text):
                 new = edit(model, job, tidy(job, new), [])
     if one_line(new) == one_line(text):
         raise CourseError("The model changed nothing. Name one passage, and say exactly what should change in it.")
-    version = save(folder, Version(_next_number(folder), new, reviewed=True, broken=job.lint(new)))
+    version = save(folder, Version(next_number(folder), new, reviewed=True, broken=job.lint(new)))
     if job.feedback != base.feedback:
         write_text(folder / "feedback.md", "".join(f"- {one_line(said)}\n" for said in job.feedback))
     return choose(folder, version)
-
-
-def choose(folder: str | Path, version: Version) -> Version:
-    """Make a version the post."""
-    keep_edits(Path(folder))
-    write_text(Path(folder) / "post.md", version.text + "\n")
-    return version
-
-
-def _chosen(folder: Path, versions: list[Version]) -> Version | None:
-    """What post.md holds, if it comes from this job or from a person's work on it."""
-    if not (folder / "post.md").exists():
-        return None
-    text = read_text(folder / "post.md").strip()
-    later = [each for each in load_versions(folder) if each.number >= versions[0].number]
-    return next((each for each in later if each.text == text and each.job in ("", versions[0].job)), None)
-
-
-def keep_edits(folder: Path) -> None:
-    """If a person has changed post.md, save it as a version before anything can replace it."""
-    post = folder / "post.md"
-    if post.exists() and (text := read_text(post).strip()) not in [each.text for each in load_versions(folder)]:
-        kept = save(folder, Version(_next_number(folder), text))
-        log.info(f"Your edits are kept as post_{kept.number}.md.")
-
-
-def save(folder: Path, version: Version) -> Version:
-    if not (path := folder / f"post_{version.number}.md").exists():
-        write_text(path, version.text + "\n")
-    notes = {"format": FORMAT, "job": version.job, "text": digest(version.text), "reviewed": version.reviewed}
-    reviews = {kind: [each.model_dump() for each in getattr(version, kind)] for kind in ("broken", "advice")}
-    write_text(folder / f"reviews_{version.number}.json", json.dumps(notes | reviews, indent=2, ensure_ascii=False))
-    return version
-
-
-def load_versions(folder: str | Path) -> list[Version]:
-    versions = []
-    for number in _numbers(Path(folder)):
-        version = Version(number, read_text(Path(folder, f"post_{number}.md")).strip())
-        path = Path(folder, f"reviews_{number}.json")
-        try:
-            notes = json.loads(read_text(path)) if path.exists() else {}
-        except ValueError:
-            raise CourseError(f"{path} is damaged. Delete it; the post itself is safe.") from None
-        if isinstance(notes, dict) and notes.get("text") == digest(version.text):  # otherwise a person has edited it
-            version.job, version.reviewed = notes["job"], notes["reviewed"]
-            version.broken, version.advice = ([Review(**each) for each in notes[kind]] for kind in ("broken", "advice"))
-        versions.append(version)
-    return versions
-
-
-def _numbers(folder: Path) -> list[int]:
-    return sorted(
-        int(match[1]) for path in folder.iterdir() if (match := re.fullmatch(r"post_(0|[1-9]\d*)\.md", path.name))
-    )
-
-
-def _next_number(folder: Path) -> int:
-    return max(_numbers(folder), default=-1) + 1

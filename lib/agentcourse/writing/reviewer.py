@@ -1,20 +1,19 @@
 """The reviewer. It starts from a fresh context, and is asked narrow questions where it can be."""
 
 from collections.abc import Iterator
-from heapq import nlargest
 from typing import Literal
 
 from pydantic import Field
 
 from agentcourse.errors import ModelError
 from agentcourse.models import Model, Schema
-from agentcourse.text import figures, one_line, overlap, sentences
+from agentcourse.text import figures, one_line, overlap, sentences, terms, unsupported
 from agentcourse.threads import parallel
 from agentcourse.writing.job import Job
 from agentcourse.writing.lint import Review, words
 
 PRIORITY = ("feedback", "guideline", "research")  # and then the profiles
-RELATED = 0.35  # a sentence with this share of its terms in the research is making a claim about it
+RELATED = 0.25  # a sentence with this share of its terms in the research is making a claim about it
 MAX_QUESTIONS = 8  # about the sentences of one version
 MISSING = "A key point is missing: "
 
@@ -38,46 +37,61 @@ class Faults(Schema):
     """Empty if there is no fault."""
 
 
-def states(model: Model, passage: str, point: str) -> bool:
+def how_much(model: Model, passage: str, point: str) -> str:
     question = f"Passage: {passage}\n\nPoint: {point}\n\nHow much of the point does the passage state?"
-    return model.extract(question, Covered, max_tokens=30).answer == "all of it"
+    return model.extract(question, Covered, max_tokens=30).answer
 
 
 def missing_points(model: Model, job: Job, text: str) -> list[Review]:
-    """One question for each key point. Where the words alone settle it, the model is not asked."""
+    made = parallel(lambda point: makes_point(model, job, text, point), job.points)
+    missing = [point for point, is_made in zip(job.points, made, strict=True) if not is_made]
+    return [Review(profile="guideline", location="", comment=MISSING + point) for point in missing]
+
+
+def makes_point(model: Model, job: Job, text: str, point: str) -> bool:
+    """One question, about the three sentences nearest to the point. Where words settle it, the model is not asked."""
     found = sentences(text)
+    if any(overlap(point, sentence) >= 0.75 for sentence in found) and not unsupported(point, text):
+        return True
+    facts = " ".join([point, *job.evidence[point]])
     passages = [" ".join(found[start : start + 3]) for start in range(len(found))] or [""]
-
-    def covered(point: str) -> bool:
-        if any(overlap(point, sentence) >= 0.75 for sentence in found):
-            return True
-        facts = " ".join([point, *job.evidence[point]])
-        passage = max(passages, key=lambda each: 2 * overlap(point, each) + overlap(facts, each))
-        if overlap(point, passage) < 0.3 and len(figures(facts) & figures(passage)) < 2:
-            return False
-        return states(model, passage, point)
-
-    return [
-        Review(profile="guideline", location="", comment=MISSING + point)
-        for point, made in zip(job.points, parallel(covered, job.points), strict=True)
-        if not made
-    ]
+    passage = max(passages, key=lambda each: 2 * overlap(point, each) + overlap(facts, each))
+    # A post may show a point, with figures that belong to no other, and never spell it out.
+    others = " ".join(fact for other in job.points if other != point for fact in job.evidence[other])
+    shown = figures(facts) & figures(passage) - figures(others)
+    if overlap(point, passage) < 0.3 and not shown:
+        return False
+    return how_much(model, passage, point) in (("all of it", "part of it") if shown else ("all of it",))
 
 
 def unsupported_claims(model: Model, job: Job, text: str) -> Iterator[Review]:
     """Ask about each sentence that rewords the research. Copies need no check, and pure comment has no source."""
-    facts = [*job.claims, *job.points, *job.feedback]
     asked = 0
-    for sentence in sentences(text):
-        closest = sorted(nlargest(2, facts, key=lambda fact: overlap(sentence, fact)), key=facts.index)
-        source = " ".join(closest)
-        remaining = iter(words(source))
-        copied = all(word in remaining for word in words(sentence))  # its words, in the same order
-        if sentence.endswith("?") or copied or overlap(sentence, source) < RELATED or asked == MAX_QUESTIONS:
+    for sentence in (each for each in sentences(text) if each[0] != "#" and each[-1] != "?"):
+        source = closest_source(job, sentence)
+        copied = any(is_shortening(sentence, original) for original in sentences(source))
+        if copied or overlap(sentence, source) < RELATED or asked == MAX_QUESTIONS:
             continue
         asked += 1
-        if not states(model, source, sentence):
+        if how_much(model, source, sentence) != "all of it":
             yield Review(profile="research", location=sentence, comment="The research does not say this.")
+
+
+def is_shortening(sentence: str, original: str) -> bool:
+    """Whether the original has all of a sentence's words, in the same order."""
+    remaining = iter(words(original))
+    return all(word in remaining for word in words(sentence))
+
+
+def closest_source(job: Job, sentence: str) -> str:
+    """The passage that has most of a sentence's words, and one more if that has much of the rest."""
+    # The author's own words count too. A sentence may sum up several key points.
+    given = [*job.points, " ".join(job.points), job.topic, job.parts.get("angle", ""), *job.feedback]
+    sources = [*map(" ".join, job.passages), *given]
+    first = max(sources, key=lambda each: overlap(sentence, each))
+    rest = terms(sentence) - terms(first)
+    second = max(sources, key=lambda each: len(rest & terms(each)))
+    return f"{first} {second}" if len(rest & terms(second)) >= 2 else first
 
 
 def opinions(model: Model, job: Job, text: str) -> list[Review]:
@@ -88,7 +102,7 @@ def opinions(model: Model, job: Job, text: str) -> list[Review]:
             f"{job.brief()}\n\nDraft:\n{text}\n\n{task}", Faults, system=job.profile.instructions, max_tokens=300
         )
     except ModelError as error:
-        if error.reason not in ("invalid", "truncated"):
+        if not error.is_bad_reply:
             raise
         return [Review(profile="reviewer", location="", comment="The review could not be read, so it is no approval.")]
     kept = []

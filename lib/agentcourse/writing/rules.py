@@ -10,6 +10,7 @@ from agentcourse.text import stem
 LISTS = ("banned words", "banned patterns", "banned openers", "banned punctuation")
 SWITCHES = {"hashtags": "hashtags?", "emoji": "emojis?", "markdown": "markdown"}
 NUMBER = r"\d{1,3}(?:[,. ]\d{3})+|\d+(?:\.\d+)?k?"
+LEAST, MOST = "least length", "most length"
 COLOURS = ("background", "text", "accent")
 
 
@@ -59,7 +60,7 @@ def read_rules(text: str, rules: Rules, where: str) -> Rules:
         else:
             raise CourseError(
                 f"{where}: code cannot check the rule {line!r}. "
-                "Move it above '## Rules', or write it like one of these: "
+                "Put banned words under '## Banned words', and advice above '## Rules'. A rule looks like these: "
                 "Length: 400 to 900 characters; Longest paragraph: 300 characters; Headings: at least 2; "
                 "Hashtags: no; Emoji: yes; Markdown: no; Accent: #f2a541."
             )
@@ -114,6 +115,7 @@ def override(rules: Rules, constraints: list[str]) -> Rules:
             rules = replace(rules, words=tuple(word for word in rules.words if stem(word) not in map(stem, quoted)))
     if not length:
         return rules
+    changed: set[str] = set()
     for unit, (least, most) in length.items():
         old_least, old_most = rules.length.get(unit, (0, 0))
         if most and least > most:
@@ -122,4 +124,6 @@ def override(rules: Rules, constraints: list[str]) -> Rules:
             )
         # One bound of the profile stays, as long as it leaves room to write in.
         length[unit] = (least or min(old_least, most // 2), most or (old_most if old_most > 1.3 * least else 0))
-    return replace(rules, length=length, from_guideline=rules.from_guideline | {"length"})
+        changed |= {LEAST} if length[unit][0] != old_least else set()
+        changed |= {MOST} if length[unit][1] != old_most else set()
+    return replace(rules, length=length, from_guideline=rules.from_guideline | changed)

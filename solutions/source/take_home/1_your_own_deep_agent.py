@@ -52,7 +52,7 @@ KITS = {"kitchen": [scale_recipe], "garden": [next_watering], "travel": [split_b
 #
 # - `tools`: at least three tools, each with a description of five words or more. One may come from a kit.
 # - `examples`: a dict from each tool's name to arguments that work.
-# - `risky`: the name of the tool that should never run unasked. Let it only pretend.
+# - `risky`: the name of the tool that should never run unasked. It should return a message and do nothing real.
 #
 # Hint: Name a tool after what the user wants, and let it do what a model is bad at: sums, dates, exact lookups.
 
@@ -84,9 +84,17 @@ check("T1.1", toolkit)
 
 # %% tags=["also-right"]
 def toolkit():
-    examples = {"split_bill": {"total": 9, "people": 2}, "next_watering": {"last": "2027-01-01", "every_days": 3}}
-    examples["scale_recipe"] = {"grams": 1, "serves": 1, "guests": 1}
-    return [split_bill, next_watering, scale_recipe], examples, "split_bill"
+    def nights(first: date, last: date) -> int:
+        """Count the nights between two dates."""
+        return (last - first).days
+
+    def book(hotel: str) -> str:
+        """Book and pay for a hotel room."""
+        return f"Booked {hotel}."
+
+    examples = {"split_bill": {"total": 9, "people": 2}, "book": {"hotel": "Holm Inn"}}
+    examples["nights"] = {"first": "2027-01-01", "last": "2027-01-04"}
+    return (split_bill, tool(nights), tool(book)), examples, "book"
 
 
 # %% tags=["wrong"]
@@ -145,7 +153,7 @@ def write_skill(folder):
 # %% [markdown]
 # ### Milestone T1.3 · Two subagents (30 minutes)
 #
-# Return two or more subagents. Each needs its own name, a description that includes "Use when", a system prompt, and an explicit list of tools. None may have the risky one.
+# Return two or more subagents. Each needs its own name, a description that includes "Use when", a system prompt, and an explicit list of tools. None may have the tool whose name is `risky`. The check passes in tools of its own, so choose from `tools`.
 #
 # Hint: An empty list is a fine set of tools for an agent that only thinks.
 
@@ -227,6 +235,15 @@ def assemble(model, folder, tools, risky, subagents, skills):
 # ## The open part
 #
 # Run your agent on the real model, on at least five requests, and keep the transcripts below. Include an approval. Find one failure, change the harness, and show what happens then. End with a paragraph on what you would still not trust it to do.
+#
+# To begin, put your four answers together:
+#
+# ```python
+# tools, examples, risky = toolkit()
+# write_skill("skills")
+# agent = assemble(model, "home", tools, risky, specialists(tools, risky), "skills")
+# agent.run("Your first request")
+# ```
 
 # %% tags=["solution"]
 tools, examples, risky = toolkit()

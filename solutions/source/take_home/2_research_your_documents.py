@@ -33,9 +33,9 @@ RECORDS = [
 # %% [markdown]
 # ### Milestone T2.1 · Serve it (45 minutes)
 #
-# Return an MCP server with one described tool, `find(query: str)`. It returns a JSON string: a list of at most three records that share a term with the query, those that share the most first. Search both title and text.
+# Return an MCP server with one described tool, `find(query: str)`. It returns a JSON string: a list of at most three records that share a term with the query, those that share the most first. Search both title and text. `terms(text)` gives a text's terms: the set of its word stems, without words like "the".
 #
-# Hint: `terms(text)` gives a set of word stems. Return `json.dumps(...)`, also when the list is empty.
+# Hint: Return `json.dumps(...)`, also when the list is empty.
 
 
 # %%
@@ -86,9 +86,9 @@ def records_server(records):
 # %% [markdown]
 # ### Milestone T2.2 · Make it a source (45 minutes)
 #
-# Finish `search`. Call `find` on the server named `"records"`, and return a `Document` for each record, with `record:<id>` as its source. If the reply is not JSON, raise `CourseError`, so that the report says that the search failed.
+# Finish `search`. Call `find` on the server named `"records"`, and return a `Document(source, title, text)` for each record, with `record:<id>` as its source. If the reply is not JSON, raise `CourseError`, so that the report says that the search failed.
 #
-# Hint: `self.servers.call("records", "find", query=query)`, and `Document(source, title, text)`.
+# Hint: `self.servers.call("records", "find", query=query)`.
 
 
 # %%
@@ -143,9 +143,9 @@ class RecordSource(Source):
 # %% [markdown]
 # ### Milestone T2.3 · Your own scoreboard (30 minutes)
 #
-# `expected` maps each question to a word that its answer must contain, in any letter case, or to `None` if it has no answer. `answers` maps questions to the researcher's text, which is empty when it declined. Return a dict that counts `"right"`, `"wrong"` and `"missed"`. Declining is right for an unanswerable question, and a miss otherwise. Any other answer without the word is wrong.
+# `expected` maps each question to a word that its answer must contain, in any letter case, or to `None` if it has no answer. `answers` maps questions to the researcher's text, which is empty or absent when it declined. Return a dict with the three counts `"right"`, `"wrong"` and `"missed"`, also when they are zero. Declining is right for an unanswerable question, and a miss otherwise. Any other answer without the word is wrong.
 #
-# Hint: Start all three counts at zero. A question that is not in `answers` was declined.
+# Hint: `answers.get(question, "")` covers both ways of declining.
 
 
 # %%
@@ -186,6 +186,14 @@ def tally(expected, answers):
 # ## The open part
 #
 # Gather at least ten documents of your own, and put some real records behind your server. Write eight questions *before* you run anything: two that need both kinds of source, and two with no answer. Run `research`, tally the result, and explain each failure: search, picking or answer? Hand in nothing confidential.
+#
+# With your questions in `seed.md`, as in lesson 10, a run looks like this:
+#
+# ```python
+# with Servers({"records": records_server(RECORDS)}) as servers:
+#     report = research(model, "seed.md", ["/full/path/to/documents", RecordSource(servers)], "report")
+# answers = {answer.question: answer.text for answer in report.answers}
+# ```
 
 # %% tags=["solution"]
 from agentcourse.files import ARCHIVE

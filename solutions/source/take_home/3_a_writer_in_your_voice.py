@@ -25,9 +25,9 @@ from agentcourse.writing import write
 # %% [markdown]
 # ### Milestone T3.1 · A profile (60 minutes)
 #
-# Write a profile into `folder`: `structure.md` with a length rule, `terminology.md` with three or more banned words, `character.md`, and two or more different texts in `examples/`. The examples must keep the profile's own rules.
+# Write a profile into `folder`: `structure.md` with a length rule, `terminology.md` with three or more banned words, `character.md`, and two or more different texts in `examples/`. The examples must keep the profile's own rules. Code reads two headings: under `## Rules` a line such as `- Length: 60 to 400 characters`, and under `## Banned words` a list with commas.
 #
-# Hint: `profiles/linkedin` shows the headings that code reads: `## Rules` and `## Banned words`.
+# Hint: Lesson 11 prints both files of the `linkedin` profile.
 
 
 # %%
@@ -79,7 +79,7 @@ def write_profile(folder):
 # %% [markdown]
 # ### Milestone T3.2 · Split without leaks (30 minutes)
 #
-# Each post is a dict with a `"brief"`. Return a dict with the lists `"train"`, `"dev"` and `"test"`. All posts of a brief go in one split, the splits' numbers of briefs differ by at most one, and the same `seed` gives the same result.
+# Each post is a dict with a `"brief"`. Return a dict with the lists `"train"`, `"dev"` and `"test"`. All posts of a brief go in one split, the splits' numbers of briefs differ by at most one, and `seed` decides which briefs go where, so the same seed gives the same result.
 #
 # Hint: Sort the briefs, shuffle them with `random.Random(seed)`, and deal them out like cards.
 
@@ -121,7 +121,7 @@ def split_by_brief(posts, seed):
 # %% [markdown]
 # ### Milestone T3.3 · Calibrate, then test once (45 minutes)
 #
-# `judges` maps names to functions that take a text and return `"pass"` or `"fail"`. Each post has a `"text"` and a `"label"`. Pick the judge with the best F1 on `dev`, and return `(its name, its F1 on test)`. No other judge may see a test post.
+# `judges` maps names to functions that take a text and return `"pass"` or `"fail"`. Each post has a `"text"` and a `"label"`. Pick the judge with the best F1 for the fail class on `dev`, and return `(its name, its F1 on test)`. No other judge may see a test post.
 #
 # Hint: `Agreement(name, labels, verdicts).f1`.
 
@@ -164,7 +164,17 @@ def calibrate(judges, dev, test):
 # %% [markdown]
 # ## The open part
 #
-# Write at least six briefs, and have the writer produce eighteen or more texts with your profile. Label each one yourself, with a one-sentence critique. Calibrate two judges, and report the winner's test F1 with its interval, beside "always pass" and the code checks. Say what so few labels cannot show.
+# Write at least six briefs, and have the writer produce eighteen or more texts with your profile. Label each one yourself, with a one-sentence critique. Calibrate two judges, and report the winner's test F1 with its interval, beside "always pass", "always fail" and the code checks. Say what so few labels cannot show.
+#
+# A brief is a folder with a `guideline.md` and a `research.md`. These lines give three different texts for one, and a row of scores with intervals:
+#
+# ```python
+# from agentcourse.writing import read_job
+# from agentcourse.writing.loop import draft
+#
+# texts = [draft(model, read_job("brief-1", "my-profile"), sample=n) for n in (1, 2, 3)]
+# Agreement("my judge", labels, verdicts, brief_of_each_post).row()
+# ```
 
 # %% tags=["solution"]
 write_profile("notes")
@@ -177,7 +187,7 @@ Path("research.md").write_text(
 print(write(model, ".", profile="notes").text)
 
 # %% [markdown] tags=["solution"]
-# That is the first of eighteen texts, in a new content type and with no new code. On the embedded model it adds advice that the research never gave, so it would be our first *fail*. Lesson 13 works through the labelling and the calibration in full.
+# That is the first of eighteen texts, in a new content type and with no new code. On the embedded model it says only what the research says, so it would be our first *pass*. Lesson 13 works through the labelling and the calibration in full.
 
 # %% [markdown]
 # ## Rubric

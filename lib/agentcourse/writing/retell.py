@@ -1,0 +1,92 @@
+"""Write one paragraph afresh from its evidence.
+
+Asked to correct a fact, a model may invent another, and one true sentence pasted in breaks the flow.
+So a paragraph with a false claim, a missing point or too little in it is told again, without sight of the old one.
+"""
+
+import re
+
+from agentcourse.errors import ModelError
+from agentcourse.models import Model
+from agentcourse.text import figures, one_line, overlap, sentences
+from agentcourse.writing.job import Job
+from agentcourse.writing.lint import paragraphs
+from agentcourse.writing.tidy import tidy, without_repeats
+
+SMALL_WINDOW = 8192  # tokens; a model with no more than this is taken to be a small one
+ROUGH = r"(?i)[`|*>]|: \w+ \d|\b(um|uh|okay|you know)\b"  # markup, a table's row, or the fillers of speech
+
+
+def statements(text: str) -> list[str]:
+    """The sentences that claim something, unlike a heading, a hashtag or a question."""
+    return [each for each in sentences(text) if each[0] != "#" and each[-1] != "?"]
+
+
+def home(job: Job, text: str, point: str) -> str:
+    """The paragraph that tells a key point, or nothing."""
+    facts = " ".join(job.evidence[point])
+
+    def closeness(paragraph: str) -> float:
+        said = " ".join(statements(paragraph))
+        return overlap(point, said) + overlap(facts, said)
+
+    best = max(paragraphs(text), key=closeness, default="")
+    return best if closeness(best) >= 0.6 else ""
+
+
+def untold(job: Job, points: list[str], text: str) -> list[str]:
+    """The evidence for some key points that a text does not give."""
+    facts = dict.fromkeys(fact for point in points for fact in job.evidence[point])
+    told = statements(text)
+    return [fact for fact in facts if figures(fact) - figures(text) or all(overlap(fact, each) < 0.5 for each in told)]
+
+
+def retell(model: Model, job: Job, text: str, point: str, paragraph: str) -> str:
+    """The text with a new paragraph for `point`, and for any other key point that `paragraph` told."""
+    points = [each for each in job.evidence if each == point or (paragraph and home(job, text, each) == paragraph)]
+    groups: dict[str, list[str]] = {}  # points that rest on the same passage are told together
+    for each in points:
+        groups.setdefault(" ".join(job.evidence[each]), []).append(each)
+    rest, written = text.replace(paragraph, "", 1), []
+    for group in groups.values():
+        facts = untold(job, group, rest)
+        written.append(_write(model, job, group, facts) if facts else " ".join(group))
+    return put(job, text, point, paragraph, "\n\n".join(written)) if all(written) else text
+
+
+def put(job: Job, text: str, point: str, paragraph: str, new: str) -> str:
+    """Replace a paragraph, keeping its heading and the post's close. With none to replace, go by the points' order."""
+    found = paragraphs(text)
+    if paragraph:
+        before = paragraph.partition(statements(paragraph)[0])[0]
+        close = paragraph.rpartition(statements(paragraph)[-1])[2] if paragraph == found[-1] else ""
+        found[found.index(paragraph)] = f"{before}{new}\n\n{close}"
+    else:
+        homes = [home(job, text, each) for each in list(job.evidence)[: list(job.evidence).index(point)]]
+        found.insert(max((found.index(each) for each in homes if each), default=0) + 1, new)
+    return without_repeats(job, tidy(job, "\n\n".join(found)))
+
+
+def _write(model: Model, job: Job, points: list[str], facts: list[str]) -> str:
+    """A small model bends the facts that it rewords, so it rewords only what cannot stand in a post as it is."""
+    new = " ".join(facts)
+    rough = re.search(ROUGH, " ".join([*facts, *points])) or any(review.location for review in job.lint(new))
+    if rough or model.window > SMALL_WINDOW:
+        new = _reword(model, job, points[0], new, count=min(len(facts), 3 * len(points)) + 1)
+    unsaid = [point for point in points if all(overlap(point, each) < 0.75 for each in sentences(new))]
+    unsaid = [f"{point}." if point[-1].isalnum() else point for point in unsaid]
+    return " ".join([*unsaid[:1], new, *unsaid[1:]]).strip()
+
+
+def _reword(model: Model, job: Job, point: str, facts: str, count: int) -> str:
+    task = f"Rewrite this as one paragraph of {count} short sentences. Keep its facts and figures, and add none."
+    voice = one_line(f"{job.profile.files.get('character', '')} {job.parts.get('tone', '')}")[:600]
+    try:
+        reply = model.chat(
+            f"{facts}\n\n{task} Begin by saying: {point}", system=voice, max_tokens=250 + len(facts) // 2
+        )
+    except ModelError as error:
+        if not error.is_bad_reply:
+            raise
+        return ""
+    return " ".join(statements(tidy(job, reply.text)))
