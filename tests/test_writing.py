@@ -231,7 +231,7 @@ def test_a_short_post_gets_unused_facts_and_only_a_large_model_rewords_them():
     job = Job(GUIDELINE.replace("50 to", "200 to"), research, load_profile())
     longer = edit(actor(draft="Wrong picks rose."), job, GOOD, [])
     assert longer == GOOD.replace("picks.", "picks. Wrong picks fell to 3%. It was great.")
-    (large := actor(draft="The shorter tool list reduced wrong picks, to a mere 3% of them.")).window = 100_000
+    (large := actor(draft="The shorter tool list reduced wrong picks, to a mere 3% of them.")).name = "openai:any"
     assert edit(large, job, GOOD, []).startswith("The shorter tool list reduced wrong picks, to a mere 3% of them.")
 
 

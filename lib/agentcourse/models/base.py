@@ -13,6 +13,7 @@ from agentcourse.tracing import span
 
 OnText = Callable[[str], object] | None
 Prompt = str | Sequence[Message]
+LARGE = ("openai:", "gemini:", "anthropic:")
 
 
 class HasSpec(Protocol):
@@ -31,6 +32,11 @@ class Model:
     def parts(self) -> list["Model"]:
         """The models that really answer, when this one only stands in front of them."""
         return [self]
+
+    @property
+    def is_large(self) -> bool:
+        """Whether it is one of the three providers' models. A harness can trust those with more."""
+        return self.name.startswith(LARGE)
 
     def worst_cost(self, request: Request) -> float:
         return 0.0

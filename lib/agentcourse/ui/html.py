@@ -38,10 +38,9 @@ def safe(text: object) -> str:
     return escape(redact(str(text))).replace("$", "<span>$</span>")
 
 
-def block(inner: str) -> str:
-    return (
-        f'<div class="tex2jax_ignore mathjax_ignore" style="white-space:pre-wrap;overflow-wrap:anywhere">{inner}</div>'
-    )
+def block(inner: str, wrap: str = "anywhere") -> str:
+    style = f"white-space:pre-wrap;overflow-wrap:{wrap}"
+    return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{inner}</div>'
 
 
 def note(text: str) -> str:
@@ -87,7 +86,8 @@ def table(rows: Iterable[Mapping[str, Any]]) -> Shown:
 
     def line(tag: str, values: Sequence[str]) -> str:
         style = "text-align:left;vertical-align:top;max-width:36em"
-        return "<tr>" + "".join(f'<{tag} style="{style}">{block(safe(value))}</{tag}>' for value in values) + "</tr>"
+        texts = [block(safe(value), "break-word") for value in values]  # or a narrow column would split its words
+        return "<tr>" + "".join(f'<{tag} style="{style}">{text}</{tag}>' for text in texts) + "</tr>"
 
     body = line("th", header) + "".join(line("td", row) for row in cells)
     return Shown(f"<table>{body}</table>", "\n".join(" | ".join(row) for row in [header, *cells]))

@@ -13,7 +13,6 @@ from agentcourse.writing.job import Job
 from agentcourse.writing.lint import paragraphs
 from agentcourse.writing.tidy import tidy, without_repeats
 
-SMALL_WINDOW = 8192  # tokens; a model with no more than this is taken to be a small one
 ROUGH = r"(?i)[`|*>]|: \w+ \d|\b(um|uh|okay|you know)\b"  # markup, a table's row, or the fillers of speech
 
 
@@ -71,8 +70,9 @@ def _write(model: Model, job: Job, points: list[str], facts: list[str]) -> str:
     """A small model bends the facts that it rewords, so it rewords only what cannot stand in a post as it is."""
     new = " ".join(facts)
     rough = re.search(ROUGH, " ".join([*facts, *points])) or any(review.location for review in job.lint(new))
-    if rough or model.window > SMALL_WINDOW:
-        new = _reword(model, job, points[0], new, count=min(len(facts), 3 * len(points)) + 1)
+    if rough or model.is_large:
+        reworded = _reword(model, job, points[0], new, count=min(len(facts), 3 * len(points)) + 1)
+        new = reworded if overlap(new, reworded) >= 0.2 else "" if rough else new  # it may have ignored the facts
     unsaid = [point for point in points if all(overlap(point, each) < 0.75 for each in sentences(new))]
     unsaid = [f"{point}." if point[-1].isalnum() else point for point in unsaid]
     return " ".join([*unsaid[:1], new, *unsaid[1:]]).strip()
