@@ -291,3 +291,9 @@ def test_a_sentence_gets_its_antecedent_but_not_another_points_finding():
         ),
     ]:
         assert list(Job(GUIDELINE, research, load_profile()).evidence.values()) == [evidence]
+
+
+def test_an_examples_heading_is_lifted_text():
+    job = Job(GUIDELINE, RESEARCH, load_profile("article"))
+    lifted = [each.location for each in job.lint(f"## Test the slow case\n\n{GOOD}") if each.profile == "examples"]
+    assert lifted == ["## Test the slow case"]

@@ -114,6 +114,8 @@ def _repeats(sentence: str, before: list[str]) -> bool:
 def _origin(text: str, facts: str | None, examples: Sequence[str]) -> Iterator[tuple[str, str, str]]:
     known = _figures_of(facts or "")
     borrowed = {run for example in examples for run in _runs(example)}
+    # A heading is shorter than a run, so it counts when all of it is the same.
+    whole = [words(each) for example in examples for each in sentences(example) if len(words(each)) > 2]
     for sentence in sentences(text):
         # "Two things" counts what the text itself lists. "Two days" is a claim.
         counted = re.sub(
@@ -124,7 +126,7 @@ def _origin(text: str, facts: str | None, examples: Sequence[str]) -> Iterator[t
         for sign, word in CURRENCIES.items():
             if facts is not None and sign in sentence and not re.search(rf"(?i)\{sign}|\b({word})", facts):
                 yield "research", sentence, f"Neither the research nor the guideline has the currency {sign}."
-        if borrowed & _runs(sentence):
+        if borrowed & _runs(sentence) or words(sentence) in whole:
             yield "examples", sentence, "These words were lifted from an example post."
 
 
