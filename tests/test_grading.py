@@ -65,7 +65,7 @@ def test_an_answer_sees_no_key_solution_classmate_or_network(monkeypatch, tmp_pa
         looks = f"[*map(os.path.exists, {paths}), 'OPENAI_API_KEY' in os.environ, not socket.socket().connect_ex({server.getsockname()})]"
         code = f"import os, socket\ndef few_shot(pairs, text):\n    raise ValueError({looks})\ncheck('01.1', few_shot)"
         Path("a.ipynb").write_text(json.dumps({"cells": [{"cell_type": "code", "source": code}]}))
-        assert str([False] * 5) in graded("a.ipynb")[0]["message"]
+        assert graded("a.ipynb")[0]["message"].splitlines()[0].endswith(str([False] * 5))
 
 
 def test_a_learner_checks_a_notebook_and_sees_progress(tmp_path, monkeypatch, capsys):

@@ -8,12 +8,12 @@ from agentcourse.errors import CourseError, ModelError
 from agentcourse.models.messages import Json, Message, Request, user
 from agentcourse.models.meter import check_limits, count, reserve
 from agentcourse.models.schema import Output, json_schema, parse
-from agentcourse.settings import redact
+from agentcourse.settings import KEYS, redact
 from agentcourse.tracing import span
 
 OnText = Callable[[str], object] | None
 Prompt = str | Sequence[Message]
-LARGE = ("openai:", "gemini:", "anthropic:")
+LARGE = tuple(f"{provider}:" for provider in KEYS)
 
 
 class HasSpec(Protocol):

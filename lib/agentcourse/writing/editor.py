@@ -7,8 +7,8 @@ from agentcourse.errors import ModelError
 from agentcourse.models import Model, Schema
 from agentcourse.text import figures, overlap, sentences
 from agentcourse.writing.job import Job
-from agentcourse.writing.lint import REPEATED, Review, paragraphs
-from agentcourse.writing.retell import home, put, retell, statements, untold
+from agentcourse.writing.lint import REPEATED, Review, paragraphs, statements
+from agentcourse.writing.retell import home, put, retell, untold
 from agentcourse.writing.reviewer import MISSING, by_priority
 from agentcourse.writing.tidy import cut, keeps_points, shorten, tidy, too_short, without_repeats
 
@@ -90,9 +90,10 @@ def lengthen(model: Model, job: Job, text: str) -> str:
     """A short post tells more of its evidence, starting with the key point that has most left over."""
     left_over = {point: len(" ".join(untold(job, [point], text))) for point in job.evidence}
     for point in sorted(filter(left_over.get, left_over), key=lambda point: -left_over[point])[:EDITS]:
-        is_the_close = sentences(home(job, text, point)) == sentences(text)[-1:]
+        paragraph = home(job, text, point)
+        is_the_close = sentences(paragraph) == sentences(text)[-1:]
         if too_short(job, text) and not is_the_close:
-            new = retell(model, job, text, point, home(job, text, point))
+            new = retell(model, job, text, point, paragraph)
             if len(new) > len(text) and faults(job, new) <= faults(job, text) and keeps_points(job, text, new):
                 text = new
     return text

@@ -42,6 +42,15 @@ def paragraphs(text: str) -> list[str]:
     return [each.strip() for each in re.split(r"\n\s*\n", text) if each.strip()]
 
 
+def is_statement(sentence: str) -> bool:
+    """Whether it claims something, unlike a heading, a hashtag or a question."""
+    return not sentence.startswith("#") and not sentence.endswith("?")
+
+
+def statements(text: str) -> list[str]:
+    return list(filter(is_statement, sentences(text)))
+
+
 def headings(text: str) -> int:
     return len(re.findall(r"(?m)^#{2,6} ", text))
 
@@ -105,9 +114,9 @@ def _wording(text: str, rules: Rules) -> Iterator[tuple[str, str, str]]:
 
 def _repeats(sentence: str, before: list[str]) -> bool:
     """Whether one of the sentences before it has said all that this one does."""
-    if len(terms(sentence)) < 4 or sentence.endswith("?") or sentence.startswith("#"):
+    if len(terms(sentence)) < 4 or not is_statement(sentence):
         return False
-    said = [each for each in before if each[0] != "#" and each[-1] != "?"]
+    said = filter(is_statement, before)
     return any(overlap(sentence, each) >= 0.8 and not unsupported(sentence, each) for each in said)
 
 

@@ -10,15 +10,10 @@ from agentcourse.errors import ModelError
 from agentcourse.models import Model
 from agentcourse.text import figures, one_line, overlap, sentences
 from agentcourse.writing.job import Job
-from agentcourse.writing.lint import paragraphs
+from agentcourse.writing.lint import paragraphs, statements
 from agentcourse.writing.tidy import tidy, without_repeats
 
 ROUGH = r"(?i)[`|*>]|: \w+ \d|\b(um|uh|okay|you know)\b"  # markup, a table's row, or the fillers of speech
-
-
-def statements(text: str) -> list[str]:
-    """The sentences that claim something, unlike a heading, a hashtag or a question."""
-    return [each for each in sentences(text) if each[0] != "#" and each[-1] != "?"]
 
 
 def home(job: Job, text: str, point: str) -> str:
@@ -36,8 +31,8 @@ def home(job: Job, text: str, point: str) -> str:
 def untold(job: Job, points: list[str], text: str) -> list[str]:
     """The evidence for some key points that a text does not give."""
     facts = dict.fromkeys(fact for point in points for fact in job.evidence[point])
-    told = statements(text)
-    return [fact for fact in facts if figures(fact) - figures(text) or all(overlap(fact, each) < 0.5 for each in told)]
+    told, given = statements(text), figures(text)
+    return [fact for fact in facts if figures(fact) - given or all(overlap(fact, each) < 0.5 for each in told)]
 
 
 def retell(model: Model, job: Job, text: str, point: str, paragraph: str) -> str:
@@ -72,7 +67,10 @@ def _write(model: Model, job: Job, points: list[str], facts: list[str]) -> str:
     rough = re.search(ROUGH, " ".join([*facts, *points])) or any(review.location for review in job.lint(new))
     if rough or model.is_large:
         reworded = _reword(model, job, points[0], new, count=min(len(facts), 3 * len(points)) + 1)
-        new = reworded if overlap(new, reworded) >= 0.2 else "" if rough else new  # it may have ignored the facts
+        if overlap(new, reworded) >= 0.2:  # it may have ignored the facts
+            new = reworded
+        elif rough:
+            new = ""
     unsaid = [point for point in points if all(overlap(point, each) < 0.75 for each in sentences(new))]
     unsaid = [f"{point}." if point[-1].isalnum() else point for point in unsaid]
     return " ".join([*unsaid[:1], new, *unsaid[1:]]).strip()

@@ -10,7 +10,7 @@ from agentcourse.models import Model, Schema
 from agentcourse.text import figures, one_line, overlap, sentences, terms, unsupported
 from agentcourse.threads import parallel
 from agentcourse.writing.job import Job
-from agentcourse.writing.lint import Review, words
+from agentcourse.writing.lint import Review, statements, words
 
 PRIORITY = ("feedback", "guideline", "research")  # and then the profiles
 RELATED = 0.25  # a sentence with this share of its terms in the research is making a claim about it
@@ -67,10 +67,12 @@ def makes_point(model: Model, job: Job, text: str, point: str) -> bool:
 def unsupported_claims(model: Model, job: Job, text: str) -> Iterator[Review]:
     """Ask about each sentence that rewords the research. Copies need no check, and pure comment has no source."""
     asked = 0
-    for sentence in (each for each in sentences(text) if each[0] != "#" and each[-1] != "?"):
+    for sentence in statements(text):
+        if asked == MAX_QUESTIONS:
+            break
         source = closest_source(job, sentence)
         copied = any(is_shortening(sentence, original) for original in sentences(source))
-        if copied or overlap(sentence, source) < RELATED or asked == MAX_QUESTIONS:
+        if copied or overlap(sentence, source) < RELATED:
             continue
         asked += 1
         if how_much(model, source, sentence) != "all of it":
