@@ -66,7 +66,7 @@ json_schema(Query)
 # %% [markdown]
 # ## Descriptions are prompts
 #
-# The description is the only thing that told the model what to put in the field. You will often see one written as a string under the field, with a pydantic option to collect it. That works in a `.py` file. Here is what it does in a notebook:
+# Apart from its name, only the description told the model what to put in `keywords`. You will often see one written as a string under the field, with a pydantic option to collect it. That works in a `.py` file. Here is what it does in a notebook:
 
 
 # %%

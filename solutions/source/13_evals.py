@@ -207,7 +207,7 @@ written = [span.attributes["course.post"] for saved in load_traces(".") for span
 [judge(read_job("."), text) for text in written]
 
 # %% [markdown]
-# Take little comfort from that pass. The writer has already edited the post to satisfy these same checks, so whatever got past it will get past the judge. In production, give the judge a stronger model than the writer.
+# Take little comfort from that pass. The writer has already put the post through these same checks, so whatever got past it will get past the judge. In production, give the judge a stronger model than the writer.
 #
 # As a regression gate, `course eval --split dev --min-f1 0.6` exits with an error when a change to the checks drags F1 below that line, or kappa down to zero.
 #
