@@ -212,3 +212,18 @@ def test_the_embedded_model_is_stopped_when_it_repeats_a_call(start):
         "Skerry",
         "Holm",
     ]
+
+
+def test_an_error_inside_a_stream_is_named(start):
+    server, model = start(providers.Compatible)
+    server.respond = lambda path, body: [{"error": {"message": "the request exceeds the available context size"}}]
+    with pytest.raises(ModelError, match="too large"):
+        model.chat("Hi", on_text=len)
+
+
+def test_a_server_on_this_machine_is_reached_without_the_proxy(start, monkeypatch):
+    (server, model), (proxy, _) = start(providers.Compatible), start(providers.OpenAI)
+    monkeypatch.setenv("http_proxy", proxy.url)
+    monkeypatch.setenv("no_proxy", "elsewhere.invalid")
+    model.chat("Hi")
+    assert (len(server.bodies), len(proxy.bodies)) == (1, 0)

@@ -8,7 +8,7 @@ from agentcourse.cli import main
 from agentcourse.errors import CourseError
 from agentcourse.evals.dataset import check_leaks, load_posts, save_label
 from agentcourse.evals.experiments import experiment
-from agentcourse.evals.judge import whole_judge
+from agentcourse.evals.judge import always_fail, whole_judge
 from agentcourse.evals.metrics import Agreement
 from agentcourse.evals.scoreboard import is_right
 from agentcourse.models import ScriptedModel
@@ -64,6 +64,12 @@ def test_own_labels_replace_ours():
 def test_eval_is_a_regression_gate(capsys):
     assert [main(["eval", "--split", "dev", "--min-f1", line]) for line in ("0.6", "0.99")] == [0, 1]
     assert "kappa" in capsys.readouterr().out
+
+
+def test_a_judge_that_fails_every_post_does_not_pass_the_gate(monkeypatch, capsys):
+    monkeypatch.setattr("agentcourse.evals.experiments.narrow_judge", lambda model, job, text: always_fail(job, text))
+    assert main(["eval", "--split", "dev", "--min-f1", "0.6"]) == 1
+    assert "F1 is 0.77 and kappa 0.00" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -297,3 +297,14 @@ def test_an_examples_heading_is_lifted_text():
     job = Job(GUIDELINE, RESEARCH, load_profile("article"))
     lifted = [each.location for each in job.lint(f"## Test the slow case\n\n{GOOD}") if each.profile == "examples"]
     assert lifted == ["## Test the slow case"]
+
+
+def test_a_name_that_ends_like_a_label_is_kept(job):
+    text = f"{GOOD}\n\nAsk Holm Research: they agree."
+    assert job.lint(text) == [] and edit(actor(), job, text, []) == text
+
+
+def test_a_banned_word_in_a_key_point_is_reworded_and_the_point_stays():
+    job = Job(GUIDELINE + '- Never say "cutting" or "reduced".', RESEARCH, load_profile())
+    new = "A shorter tool list meant fewer wrong picks."
+    assert edit(actor(new_text={"new_text": new}), job, GOOD, []).startswith(new)

@@ -187,7 +187,7 @@ def eval_(args: Any) -> None:
     # A judge that fails every post has a fine F1, so the gate also wants agreement beyond chance.
     if args.min_f1 is not None and (judged.f1 < args.min_f1 or judged.kappa <= 0 or judged.unscored):
         raise CourseError(
-            f"F1 is {judged.f1:.2f} and kappa {judged.kappa:.2f}, with {judged.unscored} unscored. "
+            f"F1 is {judged.f1:.2f} and kappa {judged.kappa:z.2f}, with {judged.unscored} unscored. "
             f"The gate needs an F1 of {args.min_f1}, a kappa above 0 and none unscored."
         )
 

@@ -1,9 +1,11 @@
 """Any server that speaks Chat Completions: Ollama, vLLM, LM Studio, and the embedded model."""
 
 import ipaddress
+import json
 import uuid
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -33,9 +35,16 @@ class Compatible(Hosted):
 
     @cached_property
     def client(self) -> Any:
-        import openai
+        # One POST needs no SDK, and importing OpenAI's takes longer than all the rest of a command.
+        import httpx2
 
-        return openai.OpenAI(api_key=self.key, base_url=self.base_url, timeout=self.timeout, max_retries=0)
+        return httpx2.Client(
+            base_url=self.base_url,
+            headers={"Authorization": f"Bearer {self.key}"},
+            timeout=self.timeout,
+            follow_redirects=True,
+            mounts={"all://localhost": None, "all://127.0.0.1": None},  # a proxy cannot reach this machine
+        )
 
     @cached_property
     def free(self) -> bool:
@@ -65,15 +74,17 @@ class Compatible(Hosted):
         return {**body, "messages": opening + [_encode(message) for message in request.messages]}
 
     def call(self, request: Request, on_text: OnText) -> Message:
-        from openai import Stream
+        import httpx2
 
-        # `post` skips the SDK's typed conversion of the history, which is most of a step's overhead.
-        body = self.body(request)
-        if not on_text:
-            return _decode(self.client.post("/chat/completions", body=body, cast_to=object), request)
-        body |= {"stream": True, "stream_options": {"include_usage": True}}
-        options = {"cast_to": object, "stream": True, "stream_cls": Stream[object]}
-        with self.client.post("/chat/completions", body=body, **options) as chunks:
+        body = self.body(request) | ({"stream": True, "stream_options": {"include_usage": True}} if on_text else {})
+        with self.client.stream("POST", "/chat/completions", json=body) as response:
+            if response.is_error:
+                said = f"{response.status_code} {response.read().decode(errors='replace')}"
+                raise httpx2.HTTPStatusError(said, request=response.request, response=response)
+            if not on_text:
+                return _decode(json.loads(response.read()), request)
+            events = takewhile(lambda event: event.data != "[DONE]", httpx2.EventSource(response))
+            chunks = (json.loads(event.data) for event in events if event.data)
             return _decode(_gather(chunks, on_text, self.stops_at_repeat), request)
 
 
@@ -94,6 +105,8 @@ def _gather(chunks: Iterable[Json], on_text: Callable[[str], object], stop_at_re
     text, finish, usage = "", None, None
     calls: dict[int, Json] = {}
     for chunk in chunks:
+        if chunk.get("error"):
+            raise ConnectionError(chunk["error"])
         usage = chunk.get("usage") or usage
         for choice in chunk.get("choices", []):
             finish = choice.get("finish_reason") or finish

@@ -73,7 +73,8 @@ class Hosted(Model):
 
     def diagnose(self, error: Exception) -> tuple[ModelError, float | None]:
         """Name the failure, and say how long to wait before a retry: None when waiting cannot help."""
-        status = getattr(error, "status_code", None)
+        response = getattr(error, "response", None)
+        status = getattr(response, "status_code", None)
         said = redact(f"{error} {getattr(error, 'body', None) or ''}")
 
         def failure(reason: str, advice: str) -> ModelError:
@@ -95,11 +96,13 @@ class Hosted(Model):
             return failure("too_large", "the request is too large. Send less, or summarise the history."), None
         if status and 400 <= status < 500 and status not in (408, 409, 429):
             return failure("rejected", "the request was rejected."), None
-        headers = getattr(getattr(error, "response", None), "headers", {})
+        headers = getattr(response, "headers", {})
         asked = re.search(r"(?:^|retryDelay\W+)(\d+\.?\d*)", f"{headers.get('retry-after', '')} {said}")
         problem = "the rate limit was reached" if status == 429 else "it is down or cannot be reached"
-        advice = f"{problem}. Try later, or name a fallback, such as COURSE_MODEL={self.provider},local."
-        return failure("unavailable", advice), float(asked[1]) if asked else 0.0
+        return failure("unavailable", f"{problem}. {self.outage_advice()}"), float(asked[1]) if asked else 0.0
+
+    def outage_advice(self) -> str:
+        return f"Try later, or name a fallback, such as COURSE_MODEL={self.name},local."
 
     def sign(self, reply: Message, blocks: list[Json], prefix: str = "") -> Message:
         return replace(reply, signed=Signed(digest(self.name, reply.seen(), prefix), blocks))

@@ -15,6 +15,9 @@ class _Server(Compatible):
     thinking_share = 0
     stops_at_repeat = True  # once this model repeats a call, it goes on repeating it until it is cut off
 
+    def outage_advice(self) -> str:
+        return "It may have run out of memory. Close other programs and try again, and it will start afresh."
+
     def body(self, request: Request) -> Json:
         # The likeliest token every time makes a lesson repeatable. A numbered sample draws at random.
         sampling = {"temperature": 0.8, "seed": request.sample} if request.sample else {"temperature": 0}

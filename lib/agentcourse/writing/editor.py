@@ -1,6 +1,7 @@
 """The editor changes one passage at a time, and keeps a change only if the checks do not get worse."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from agentcourse.errors import ModelError
@@ -45,35 +46,45 @@ def edit(model: Model, job: Job, text: str, reviews: list[Review]) -> str:
 def mend(model: Model, job: Job, text: str, sentence: str, reviews: list[Review]) -> str:
     """Take the first repair that removes a sentence's fault and adds none."""
     breaks_a_rule = any(review.location == sentence for review in job.lint(text))
-    for changed in repairs(model, job, text, sentence, reviews, breaks_a_rule):
+    if any(review.profile == "examples" for review in reviews):
+        repairs = ask_afresh(model, job, text, sentence)
+    elif reviews[0].profile == "research":
+        repairs = correct(model, job, text, sentence)
+    else:
+        repairs = restyle(model, job, text, sentence, reviews)
+    # The last resort for a broken rule is to cut. A key point that is lost that way is added next round.
+    for changed in chain(repairs, [cut(text, sentence)] if breaks_a_rule else []):
         changed = without_repeats(job, changed)  # a cut can bring two alike sentences together
         if faults(job, changed) <= faults(job, text) - breaks_a_rule:
             return changed
     return text
 
 
-def repairs(model: Model, job: Job, text: str, sentence: str, reviews: list[Review], must: bool) -> Iterator[str]:
-    shorter = cut(text, sentence)
-    if any(review.profile == "examples" for review in reviews):
-        if sentence.endswith("?"):
-            ask = "Write one short question that asks the reader about their own experience of this."
-            yield text.replace(sentence, rewrite(model, job, job.topic, ask), 1)
-    elif reviews[0].profile == "research":
-        paragraph = next(each for each in paragraphs(text) if sentence in each)
-        point = next((each for each in job.evidence if home(job, text, each) == paragraph), "")
-        is_remark = not figures(sentence) and overlap(sentence, job.brief()) < 0.6
-        # A paragraph that only sums up the others has no facts of its own to be told from.
-        can_retell = point and untold(job, [point], text.replace(paragraph, "", 1))
-        if can_retell and not (is_remark and keeps_points(job, text, shorter)):
-            yield retell(model, job, text, point, paragraph)
-        must = must or is_remark or not can_retell
-    else:
-        problems = " ".join(review.comment for review in reviews)
-        new = rewrite(model, job, sentence, f"Rewrite the text to remove this fault. {problems}")
-        if keeps_points(job, text, changed := text.replace(sentence, new, 1)):
-            yield changed
-    if must:
-        yield shorter  # a key point that is lost here is added next round
+def ask_afresh(model: Model, job: Job, text: str, sentence: str) -> Iterator[str]:
+    """Of the words lifted from an example, only a question to the reader is worth replacing."""
+    if sentence.endswith("?"):
+        ask = "Write one short question that asks the reader about their own experience of this."
+        yield text.replace(sentence, rewrite(model, job, job.topic, ask), 1)
+
+
+def correct(model: Model, job: Job, text: str, sentence: str) -> Iterator[str]:
+    """A false fact has its paragraph told again. An idle remark is cut."""
+    paragraph, shorter = next(each for each in paragraphs(text) if sentence in each), cut(text, sentence)
+    point = next((each for each in job.evidence if home(job, text, each) == paragraph), "")
+    is_remark = not figures(sentence) and overlap(sentence, job.brief()) < 0.6
+    # A paragraph that only sums up the others has no facts of its own to be told from.
+    can_retell = point and untold(job, [point], text.replace(paragraph, "", 1))
+    if can_retell and not (is_remark and keeps_points(job, text, shorter)):
+        yield retell(model, job, text, point, paragraph)
+    if is_remark or not can_retell:
+        yield shorter
+
+
+def restyle(model: Model, job: Job, text: str, sentence: str, reviews: list[Review]) -> Iterator[str]:
+    problems = " ".join(review.comment for review in reviews)
+    new = rewrite(model, job, sentence, f"Rewrite the text to remove this fault. {problems}")
+    if keeps_points(job, text, changed := text.replace(sentence, new, 1)):
+        yield changed
 
 
 def add_point(model: Model, job: Job, text: str, point: str) -> str:

@@ -33,6 +33,7 @@ class Job:
     research: str = field(repr=False)
     profile: Profile = field(repr=False)
     feedback: list[str] = field(default_factory=list)  # what the user has said since, which beats the guideline
+    aside: str = ""  # feedback on one passage: no rule for the whole post, though it may bring a figure with it
 
     def __post_init__(self) -> None:
         self.parts = {name: body.strip() for name, body in parts(self.guideline).items() if body.strip()}
@@ -100,7 +101,8 @@ class Job:
         return "\n".join(["Research:", self.facts(), "", *about, *(["Key points:", *points] if points else [])])
 
     def lint(self, text: str) -> list[Review]:
-        return lint(text, self.rules, "\n".join([self.guideline, *self.feedback, *self.claims]), self.profile.examples)
+        known = "\n".join([self.guideline, *self.feedback, self.aside, *self.claims])
+        return lint(text, self.rules, known, self.profile.examples)
 
 
 def read_job(folder: str | Path, profile: str | Path = "linkedin", research: str | None = None) -> Job:

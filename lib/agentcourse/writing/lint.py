@@ -22,7 +22,7 @@ PLACEHOLDER = (
     r"(?i:\[(?:your|insert|link|name)[^\]]*\](?!\())"  # [Your name]
     r"|(?i:^[^\w#\n]*(?:(?:key )?point(?: \d)?|topic|angle|audience|tone)\W*: *)"  # the prompt's own labels
     r"|(?<=# )(?i:key point \d: *)"
-    r"|\b(?:Evidence|Research|Facts?): *"
+    r"|(?<!\w )\b(?:Evidence|Research|Facts?): *"  # but not "Google Research: …"
 )
 CURRENCIES = {"$": "dollar|usd", "£": "pound|gbp", "€": "euro|eur"}
 REPEATED = "The sentence only repeats another."

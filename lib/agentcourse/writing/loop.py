@@ -117,9 +117,7 @@ def revise(
     if passage and text.count(passage) != 1:
         raise CourseError(f"The passage must occur exactly once in post.md, and it occurs {text.count(passage)} times.")
     base = read_job(folder, profile)
-    # Feedback on one passage is not a rule for the whole post, though it may bring a figure with it.
-    job = Job(base.guideline, base.research, base.profile, [*base.feedback, *([] if passage else [feedback])])
-    job.claims.append(feedback)
+    job = replace(base, aside=feedback) if passage else replace(base, feedback=[*base.feedback, feedback])
     keep_edits(folder)
     instruction = f"Rewrite the text to follow this feedback: {feedback}"
     with span("revise"):

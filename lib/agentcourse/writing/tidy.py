@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from agentcourse.text import figures, leans_back, overlap, sentences, terms
+from agentcourse.text import figures, keywords, leans_back, overlap, sentences, stem, terms
 from agentcourse.writing.job import Job
 from agentcourse.writing.lint import MARKUP, PLACEHOLDER, PREAMBLE, REPEATED, paragraphs, size
 
@@ -59,7 +59,10 @@ def without_repeats(job: Job, text: str) -> str:
 
 
 def keeps_points(job: Job, before: str, after: str) -> bool:
-    return all(overlap(point, after) >= min(overlap(point, before) - 0.1, 0.7) for point in job.points)
+    """Whether the key points' words are still there, apart from banned ones, which have to go."""
+    banned = terms(" ".join(job.rules.words))
+    points = [" ".join(word for word in keywords(point) if stem(word) not in banned) for point in job.points]
+    return all(overlap(point, after) >= min(overlap(point, before) - 0.1, 0.7) for point in points)
 
 
 def too_short(job: Job, text: str) -> bool:
