@@ -208,3 +208,48 @@ def test_a_key_point_is_not_backed_by_a_document_on_another_subject():
 def test_line_ends_in_a_web_page_do_not_break_its_sentences():
     page = f"<html><body><article><p>{'The tide comes in twice a day. ' * 9}Use the\r\n<code>tide</code> tool for\nthe times.</p></article></body></html>"
     assert sentences(read_document("a", page.encode(), ".html").text)[-1] == "Use the tide tool for the times."
+
+
+def quoted(point, **files):
+    report = run(model := actor(sentences={"sentences": []}), [point], write(**files))
+    return [quote.text for quote in report.answers[0].quotes], model.requests[0].messages[0].text
+
+
+def test_a_key_point_gets_the_passage_that_makes_it_and_not_one_that_scatters_its_words():
+    made = "A damaged ramp can often be repaired overnight."
+    scattered = {f"ramp{n}": "The ramp is blue. Each ramp has a number. Nothing is damaged." for n in range(4)}
+    quotes, shown = quoted(made, **scattered, manual=f"{'Crews wear boots. ' * 20}{made}")
+    assert quotes == [made] and "blue" not in shown
+
+
+def test_both_halves_of_a_key_point_are_found_in_separate_documents():
+    one, two = "The Holm ramp sensor failed in heavy winter frost.", "Cafe sales doubled."
+    assert quoted("The Holm ramp sensor failed in heavy winter frost, and cafe sales doubled.", a=one, b=two)[0] == [
+        one,
+        two,
+    ]
+
+
+def test_a_key_point_keeps_the_figure_that_follows_it():
+    told = "A shorter tool list gave fewer wrong picks. Wrong picks fell to 3%."
+    assert quoted("A shorter tool list gave fewer wrong picks.", a=f"{told} Lunch is at 12.")[0] == [told]
+
+
+def test_a_question_is_no_evidence():
+    told = "A plan (eg. 8 tests) shows when a script dies."
+    assert quoted(
+        "A plan shows when a script dies halfway.", a=f"What plan shows when a script dies halfway?\n\n{told}"
+    )[0] == [told]
+
+
+@pytest.mark.parametrize("point", ["Nitrogen boils at a low temperature.", "It is so."])
+def test_a_key_point_that_no_source_makes_is_unanswered(point):
+    assert run(actor(), [point]).as_json()["unanswered"] == [point]
+
+
+def test_a_sentence_may_begin_with_a_name_from_code():
+    assert sentences("It packs files. bzip2 is slow. str() is not, i.e. it is quick.") == [
+        "It packs files.",
+        "bzip2 is slow.",
+        "str() is not, i.e. it is quick.",
+    ]

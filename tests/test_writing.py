@@ -14,6 +14,7 @@ from agentcourse.models import Message
 from agentcourse.writing import Job, lint, load_profile, read_job, revise, write
 from agentcourse.writing.editor import edit, faults
 from agentcourse.writing.image import make_image
+from agentcourse.writing.loop import draft
 from agentcourse.writing.profiles import PROFILES
 from agentcourse.writing.rules import override
 from standins import actor
@@ -274,6 +275,7 @@ def test_numbered_items_are_separate_passages():
     [
         ("| What | Old | New |\n|---|---|---|\n| Tools | 31 | 7 |", "Tools: Old 31, New 7."),
         ("[ 04:22 ] (A slide appears.) We cut the list down.", "We cut the list down."),
+        ('- "• We cut the list down." [3]', "We cut the list down."),
         ('- "Context rot" is a real problem [3].', '"Context rot" is a real problem.'),
     ],
 )
@@ -308,3 +310,80 @@ def test_a_banned_word_in_a_key_point_is_reworded_and_the_point_stays():
     job = Job(GUIDELINE + '- Never say "cutting" or "reduced".', RESEARCH, load_profile())
     new = "A shorter tool list meant fewer wrong picks."
     assert edit(actor(new_text={"new_text": new}), job, GOOD, []).startswith(new)
+
+
+def test_long_evidence_is_split_and_not_reworded():
+    facts = [
+        f"Wrong picks at the {port} fell after the crew there had cut its own tool list, by {n}%."
+        for n, port in enumerate(["pier", "quay", "dock", "slip", "yard"], 3)
+    ]
+    job = Job(GUIDELINE.replace("50 to 400", "400 to 900"), " ".join(facts[:4]), load_profile())
+    edited = edit(
+        model := actor(draft="Wrong picks fell, and the crew of the tool list wept."),
+        job,
+        GOOD[:43] + "\n\nAnd yours?",
+        [],
+    )
+    assert facts[3] in edited and model.requests == []
+
+
+def test_stories_are_no_examples_for_research_that_tells_none(job):
+    manual = Job(GUIDELINE, "A short tool list gives fewer wrong picks.", load_profile())
+    for each in (job, manual):
+        draft(model := actor(draft=GOOD), each)
+        assert ("Our slowest test" in model.requests[0].system) == (each is job) and "kettle" in model.requests[
+            0
+        ].system
+
+
+def test_a_draft_that_runs_in_circles_is_drawn_again():
+    assert (
+        write(actor(draft=lambda request: GOOD if request.sample else f"{GOOD[:43]}" * 5 + "And yours?"), ".").text
+        == GOOD
+    )
+
+
+def test_fragments_of_the_research_stay_out_of_the_post():
+    research = (
+        "• Wrong picks fell with the tool list cut to 7\n• meaning that wrong picks are rare. The tool list is this:"
+    )
+    job = Job(GUIDELINE.replace("50 to", "200 to"), research, load_profile())
+    edited = edit(actor(), job, f"{GOOD[:43]}\n\nAnd yours?", [])
+    assert edited == "Wrong picks fell with the tool list cut to 7.\n\nAnd yours?"
+
+
+def test_an_invention_is_cut_and_a_bent_fact_is_put_right():
+    job = Job(GUIDELINE, "We cut the tool list from 31 to 7. Wrong picks fell to 3%.", load_profile())
+    opening, close = "Cutting the tool list reduced wrong picks.", "\n\nAnd yours?"
+    assert edit(actor(), job, f"{opening} Lunch took 45 minutes.{close}", []) == opening + close
+    assert "Wrong picks fell to 3%." in edit(actor(), job, f"{opening} Wrong picks fell to 9%.{close}", [])
+
+
+def test_a_quotation_that_no_source_has_is_cut():
+    kept = GOOD.replace("to 7.", 'to 7, and "wrong picks fell".')
+    assert write(actor(draft=f'{kept}\n\nOne sailor called it "a joy".'), ".").text == kept
+
+
+def test_shortening_keeps_the_sentence_that_makes_a_point():
+    job = Job(GUIDELINE.replace("50 to 400", "50 to 150"), RESEARCH, load_profile())
+    text = f"Here is some news.\n\n{GOOD[:42]}\n\nCutting went well. Our tool list went from 31 to 7. Reduced wrong picks were one in forty.\n\nYours?"
+    assert GOOD[:42] in edit(actor(), job, text, [])
+
+
+def test_of_two_copies_the_one_that_opens_a_paragraph_stays(job):
+    text = f"Some news. {GOOD[:42]}\n\n{GOOD[:42]} We went from 31 tools to 7."
+    assert edit(actor(), job, text, []) == f"Some news.\n\n{GOOD[:42]} We went from 31 tools to 7."
+
+
+def test_a_retold_item_keeps_its_number():
+    job = Job(GUIDELINE, "We cut the tool list. Wrong picks fell to 3%.", load_profile())
+    assert edit(actor(), job, f"1. {GOOD[:42]} Wrong picks fell to 9%.\n\nYours?", []).startswith("1. Cutting")
+
+
+def test_an_item_keeps_its_number_when_its_first_sentence_is_cut(job):
+    text = f"Key points:\n\n1. {GOOD[:42]}\n\n2. Lunch took 45 minutes.\n   We met.\n\nQuestion for the reader: Yours?"
+    assert edit(actor(), job, text, []) == f"1. {GOOD[:42]}\n\n2. We met.\n\nYours?"
+
+
+def test_the_topic_stands_in_for_an_opening_that_is_cut(job):
+    assert edit(actor(), job, f"Our tools won 12 prizes.\n\n{GOOD}", []) == f"Tools\n\n{GOOD}"

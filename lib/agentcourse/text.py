@@ -21,7 +21,8 @@ NUMBER_WORDS = {
 }
 LONGEST_SENTENCE = 400  # speech-to-text can run for pages without a full stop
 _BREAK = re.compile(
-    r"""(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|Jr|vs|No))(?<!e\.g)(?<!i\.e)(?<!^\d)[.!?]+["”’)*]*(?=\s+[^a-z\s])"""
+    r"""(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|Jr|vs|No|eg|ie))(?<!e\.g)(?<!i\.e)(?<!^\d)[.!?]+["”’)*]*"""
+    r"""(?=\s+(?:[^a-z\s]|[a-z]+[\d_(]))"""  # a sentence may begin with a name such as bzip2 or str()
     r"""|[。！？]|\n(?=\s*(?:\n|[-*#|>•] |\#|\d+[.)] ))|^\#+ .*""",
     re.MULTILINE,
 )
@@ -48,9 +49,21 @@ def sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in sentence_spans(text)]
 
 
+def sentence_runs(text: str, size: int) -> list[str]:
+    """Each stretch of up to `size` sentences in a row."""
+    found = sentences(text) or [""]
+    return [" ".join(found[start : start + size]) for start in range(len(found))]
+
+
 def leans_back(sentence: str) -> bool:
     """Whether a sentence needs the one before it: "It resolved 141", "Since then…"."""
-    return bool(re.match(r"(?i)((\S+ ){0,5}?(it|they)|this|that|these|those|since then|but|so|instead)\b", sentence))
+    openers = "this|that|these|those|since then|but|so|instead|for example|for instance"
+    return bool(re.match(rf"(?i)((\S+ ){{0,5}}?(it|they)|{openers})\b", sentence))
+
+
+def is_whole(sentence: str) -> bool:
+    """Whether it states something by itself, unlike a question, a formula or the lead-in to an example."""
+    return not re.search(r"^[a-z]+[ ,]|^>>>|[:,?]!?$|; (and|or)$| [=+] \(| ==? ", sentence)
 
 
 def one_line(text: str) -> str:

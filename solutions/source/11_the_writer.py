@@ -85,7 +85,7 @@ job.profile.rules.length, job.rules.length
 with_profiles = model.chat(f"{job.brief()}\n\nWrite a short LinkedIn post.", system=job.profile.instructions).text
 
 # %% [markdown]
-# **Examples show what rules cannot say.** There are three, on different subjects and of different kinds, so that the model copies their style and not their subject. Each is paid for at every call, so take them out one at a time until the drafts get worse. Fine-tuning could move the style into the model, at the price of a dataset and a model of your own to look after.
+# **Examples show what rules cannot say.** There are four, on different subjects and of different kinds, so that the model copies their style and not their subject. It copies their kind too: shown stories and given a manual, it invents a team that "recently adopted" the product. So research that never says "we" gets only the examples that never do. Each is paid for at every call, so take them out one at a time until the drafts get worse. Fine-tuning could move the style into the model, at the price of a dataset and a model of your own to look after.
 
 # %%
 from agentcourse.writing.loop import draft
@@ -157,6 +157,20 @@ print("\nStill missing:", [review.comment for review in missing_points(model, jo
 
 # %% [markdown]
 # The checks now pass. On the embedded model this draft needed only code, which removed the hashtags and split the paragraph. It is still a vaguer post than the last draft, because an editor mends faults and does not make a text good. An edit can also cause the next fault, so every version is reviewed again.
+#
+# A false figure takes more. Asked to correct one, a model may invent another, so the editor throws the paragraph away and tells it again from the evidence. We plant one here.
+
+# %%
+from agentcourse.writing.editor import mend
+
+false = "The single agent resolved 190 tickets."
+planted = f"More agents did not help us.\n\n{job.points[1]} {false}\n\nHow many do you run?"
+faults = [review for review in job.lint(planted) if review.location == false]
+print(faults[0].comment, "\n")
+print(mend(model, job, planted, false, faults))
+
+# %% [markdown]
+# The real figures are back. With the embedded model, the new paragraph keeps the source's own sentences, because a small model bends facts as it rewords them. A hosted model is allowed to reword.
 #
 # ## The loop
 #

@@ -41,3 +41,8 @@ def read_brief(given: str | Path) -> Brief:
 def links_in(text: str) -> list[str]:
     links = re.findall(r"https?://(?:[^\s<>()\[\]\"]|\([^\s()]*\))+", text)
     return list(dict.fromkeys(link.rstrip(".,;:") for link in links))
+
+
+def is_question(text: str) -> bool:
+    """Otherwise it is a key point. A full stop marks a statement, even one that begins with "When"."""
+    return "?" in text or bool(re.fullmatch(r"(?i)(who|what|when|where|which|why|how)\b.*[^.]", text))

@@ -7,9 +7,11 @@ from pydantic import TypeAdapter
 from agentcourse.errors import CourseError, ModelError
 from agentcourse.models import Model
 from agentcourse.models.messages import digest
+from agentcourse.research.brief import is_question
 from agentcourse.research.library import Document, Library
 from agentcourse.research.planner import plan_questions
-from agentcourse.research.researcher import Answer, investigate, is_question
+from agentcourse.research.points import support
+from agentcourse.research.researcher import Answer, investigate
 from agentcourse.research.sources import Source, fill
 from agentcourse.settings import log
 from agentcourse.tracing import span
@@ -57,9 +59,10 @@ class Desk:
 
         try:
             with span("invoke_agent researcher", lambda: {"course.question": question}):
-                found = investigate(
-                    self.model, question, self.library, gather if self.searchable else None, budget, topic
-                )
+                if is_question(question):
+                    found = investigate(self.model, question, self.library, gather, budget)
+                else:
+                    found = support(self.model, question, self.library, gather, topic)
         except ModelError as error:
             self.failures.append(error)
             return Answer(question, gap=f"Its researcher stopped: {error}")

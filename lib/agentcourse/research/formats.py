@@ -20,6 +20,8 @@ def read_document(source: str, content: bytes, suffix: str) -> Document:
         import pypdf
 
         text = "\n\n".join(page.extract_text() for page in pypdf.PdfReader(io.BytesIO(content)).pages)
+        # A numbered heading has no full stop, so it would run into the sentence below it.
+        text = re.sub(r"(?m)^\d+(?:\.\d+)+\.? [A-Z][^.\n]{2,50}\n(?=[A-Z])", r"\n\g<0>\n", text)
     elif suffix in (".html", ".htm"):
         warnings.filterwarnings("ignore", "SOCKS support")  # trafilatura looks for an optional package
         import trafilatura

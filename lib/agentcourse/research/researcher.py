@@ -14,24 +14,14 @@ from pydantic import Field, create_model
 from agentcourse.models import Model, Schema, meter
 from agentcourse.research.library import Library, Passage
 from agentcourse.research.planner import plan_searches
-from agentcourse.text import (
-    LONGEST_SENTENCE,
-    figures,
-    keywords,
-    leans_back,
-    names,
-    one_line,
-    sentence_spans,
-    stem,
-    terms,
-    unsupported,
-)
+from agentcourse.text import figures, keywords, names, one_line, sentence_spans, stem, terms, unsupported
 from agentcourse.threads import parallel
 
 PASSAGES = 3  # read in each round
 ROUNDS = 3  # the last one only to open a document that the quotes name
 ROUND_TOKENS = 1200  # about what a round and the answer cost
 MIN_COVERAGE = 0.3
+NOT_SAID = "The sources that were read do not say."
 
 
 @dataclass(frozen=True)
@@ -60,38 +50,28 @@ def investigate(
     library: Library,
     gather: Callable[[str], None] | None = None,
     budget: int = 6000,
-    topic: str = "",
 ) -> Answer:
     """Search, pick evidence, search again for what is missing, and then answer or decline."""
     answer = Answer(question)
     seen: list[Passage] = []
     with meter() as used:
-        queries = first_queries(model, question, topic)
+        queries = [question, *(search.query for search in plan_searches(model, question).searches)]
         mentions = question
         for number in range(1, ROUNDS + 1):
             if gather:  # fetches pages into the library, when the sources include the web
                 parallel(gather, queries[-2:])
             answer.queries += queries
-            passages = on_topic(best_passages(library, queries, seen, mentions), topic, library)
+            passages = best_passages(library, queries, seen, mentions)
             seen += passages
             answer.quotes += pick_quotes(model, question, passages, answer.quotes)
             queries = follow_up(question, answer.quotes)
             mentions = " ".join(quote.text for quote in answer.quotes)
-            gaps = (
-                number == 1 and queries and (is_question(question) or coverage(question, answer.quotes, library) < 0.5)
-            )
+            gaps = number == 1 and queries
             leads = gaps or library.named_in(mentions, seen)  # a quote may name a document that we have not opened
             if not leads or used.usage.tokens + ROUND_TOKENS > budget:
                 break
     answer.read = [passage.source for passage in seen]
     return conclude(model, answer, library)
-
-
-def first_queries(model: Model, question: str, topic: str) -> list[str]:
-    """A question needs a plan. A key point has its own keywords, and gets the names that only its topic gives."""
-    if is_question(question):
-        return [question, *(search.query for search in plan_searches(model, question).searches)]
-    return [" ".join([question, *names(topic)])]
 
 
 def best_passages(
@@ -101,13 +81,6 @@ def best_passages(
     ranks = zip_longest(*(library.search(query, PASSAGES, skip=seen) for query in queries))
     found = [*library.named_in(mentions, seen)[: PASSAGES - 1], *(passage for rank in ranks for passage in rank)]
     return list(dict.fromkeys(filter(None, found)))[:PASSAGES]
-
-
-def on_topic(passages: list[Passage], topic: str, library: Library) -> list[Passage]:
-    """When the best title has a name from the topic, documents that never use that name are about something else."""
-    # The first word of a topic has a capital whether or not it is a name.
-    subject = [name for name in names(topic.partition(" ")[2]) if passages and name in names(passages[0].title)]
-    return [each for each in passages if all(name in each.title + library.text_of(each.document) for name in subject)]
 
 
 def quotes_in(passage: Passage) -> list[Quote]:
@@ -125,8 +98,10 @@ def quotes_in(passage: Passage) -> list[Quote]:
     ]
 
 
-def pick_quotes(model: Model, question: str, passages: Sequence[Passage], known: Sequence[Quote] = ()) -> list[Quote]:
-    candidates = [quote for passage in passages for quote in quotes_in(passage)]
+def pick(
+    model: Model, question: str, candidates: Sequence[Quote], most: int, known: Sequence[Quote] = ()
+) -> list[Quote]:
+    """Number the sentences, and let the model choose. The schema allows only numbers that exist."""
     if not candidates:
         return []
     lines = []
@@ -136,23 +111,22 @@ def pick_quotes(model: Model, question: str, passages: Sequence[Passage], known:
         lines.append(f"[{number}] {one_line(quote.text)}")
     so_far = f"Known so far: {' '.join(one_line(quote.text) for quote in known)}\n" if known else ""
     number_type: Any = Literal[tuple(range(1, len(candidates) + 1))]
-    asked = question if is_question(question) else f"Which facts and figures show this? {question}"
     picked: Any = model.extract(
-        f"Question: {asked}\n" + "\n".join(lines) + f"\n\n{so_far}Question: {asked}",
-        create_model("Picked", sentences=(list[number_type], Field(max_length=3 if is_question(question) else 4))),
+        f"Question: {question}\n" + "\n".join(lines) + f"\n\n{so_far}Question: {question}",
+        create_model("Picked", sentences=(list[number_type], Field(max_length=most))),
         system="Give the numbers of the sentences that help to answer the question, best first.",
         max_tokens=60,
     )
-    quotes = [candidates[number - 1] for number in dict.fromkeys(picked.sentences)]
+    return [candidates[number - 1] for number in dict.fromkeys(picked.sentences)]
+
+
+def pick_quotes(model: Model, question: str, passages: Sequence[Passage], known: Sequence[Quote] = ()) -> list[Quote]:
+    candidates = [quote for passage in passages for quote in quotes_in(passage)]
+    quotes = pick(model, question, candidates, 3, known)
     # The model skips sentences that it needs, such as the first link of a chain. Code adds what covers the rest.
-    for _ in range(1 if is_question(question) else 2):
-        missing = {stem(word) for word in missing_words(question, [*known, *quotes])}
-        extra = max(candidates, key=lambda quote: len(missing & terms(quote.text)))
-        # A key point is long, so a long sentence can share two of its words by chance.
-        needed = 2 if is_question(question) else max(2, len(terms(extra.text)) // 4)
-        if len(missing & terms(extra.text)) >= needed:
-            quotes.append(extra)
-    return quotes
+    missing = {stem(word) for word in missing_words(question, [*known, *quotes])}
+    extra = max(candidates, key=lambda quote: len(missing & terms(quote.text)), default=None)
+    return [*quotes, extra] if extra and len(missing & terms(extra.text)) >= 2 else quotes
 
 
 def evidence(quotes: Sequence[Quote]) -> str:
@@ -187,16 +161,9 @@ class Conclusion(Schema):
 
 def conclude(model: Model, answer: Answer, library: Library) -> Answer:
     """An answer stands only if the model and the code both find it in the quotes."""
-    declined = replace(answer, quotes=[], gap="The sources that were read do not say.")
+    declined = replace(answer, quotes=[], gap=NOT_SAID)
     if coverage(answer.question, answer.quotes, library) < MIN_COVERAGE:
         return declined
-    if not is_question(answer.question):
-        # Asked about a claim, a model repeats it back, true or not. So the quotes speak for themselves.
-        quotes = [quote for quote in answer.quotes if bears_on(quote, answer.question, "")]
-        quotes.sort(key=lambda quote: (answer.read.index(quote.source), quote.start))  # as the source tells it
-        quotes = in_context(quotes, library)
-        best = max(quotes, key=lambda quote: coverage(answer.question, [quote], library), default=None)
-        return replace(answer, text=one_line(best.text), quotes=quotes) if best else declined
     reply = model.extract(
         f"Quotes:\n{evidence(answer.quotes)}\n\nQuestion: {answer.question}",
         Conclusion,
@@ -210,27 +177,6 @@ def conclude(model: Model, answer: Answer, library: Library) -> Answer:
     if not text or unsupported(text, f"Yes No {evidence(quotes)}"):
         text = one_line(quotes[0].text)  # the source's own words are always safe
     return replace(answer, text=text, quotes=quotes)
-
-
-def in_context(quotes: Sequence[Quote], library: Library) -> list[Quote]:
-    """Widen "It resolved 141" to the sentence that says what "it" is, and join quotes that nearly touch."""
-    joined: list[Quote] = []
-    for quote in quotes:
-        text, start, end = library.text_of(quote.document), quote.start, quote.start + len(quote.text)
-        before = text[max(0, start - 2 * LONGEST_SENTENCE) : start].rpartition("\n\n")[2]
-        if leans_back(quote.text) and (earlier := list(sentence_spans(before))):
-            start -= len(before) - earlier[-1][0]
-        if joined and (last := joined[-1]).document == quote.document:
-            between = text[last.start + len(last.text) : start]
-            if len(between) < 120 and "\n\n" not in between:
-                start = min(start, joined.pop().start)
-        joined.append(replace(quote, text=text[start:end], start=start))
-    return joined
-
-
-def is_question(text: str) -> bool:
-    """A full stop marks a statement, even one that begins with "When"."""
-    return "?" in text or bool(re.fullmatch(r"(?i)(who|what|when|where|which|why|how)\b.*[^.]", text))
 
 
 def bears_on(quote: Quote, question: str, answer: str) -> bool:

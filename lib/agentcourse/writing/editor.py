@@ -1,5 +1,6 @@
 """The editor changes one passage at a time, and keeps a change only if the checks do not get worse."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -8,7 +9,7 @@ from agentcourse.errors import ModelError
 from agentcourse.models import Model, Schema
 from agentcourse.text import figures, overlap, sentences
 from agentcourse.writing.job import Job
-from agentcourse.writing.lint import REPEATED, Review, paragraphs, statements
+from agentcourse.writing.lint import LIST_NUMBER, REPEATED, Review, paragraphs, statements
 from agentcourse.writing.retell import home, put, retell, untold
 from agentcourse.writing.reviewer import MISSING, by_priority
 from agentcourse.writing.tidy import cut, keeps_points, shorten, tidy, too_short, without_repeats
@@ -68,15 +69,19 @@ def ask_afresh(model: Model, job: Job, text: str, sentence: str) -> Iterator[str
 
 
 def correct(model: Model, job: Job, text: str, sentence: str) -> Iterator[str]:
-    """A false fact has its paragraph told again. An idle remark is cut."""
+    """A bent fact has its paragraph told again. An invention or an idle remark is cut, if the key points survive."""
     paragraph, shorter = next(each for each in paragraphs(text) if sentence in each), cut(text, sentence)
     point = next((each for each in job.evidence if home(job, text, each) == paragraph), "")
-    is_remark = not figures(sentence) and overlap(sentence, job.brief()) < 0.6
     # A paragraph that only sums up the others has no facts of its own to be told from.
     can_retell = point and untold(job, [point], text.replace(paragraph, "", 1))
-    if can_retell and not (is_remark and keeps_points(job, text, shorter)):
+    # It is a bent fact if it resembles some evidence that the rest of the post does not give.
+    lost = untold(job, [point] if point else [], shorter)
+    is_bent = any(overlap(sentence, fact) >= 0.5 or figures(sentence) & figures(fact) for fact in lost)
+    if can_retell and (is_bent or not keeps_points(job, text, shorter)):
         yield retell(model, job, text, point, paragraph)
-    if is_remark or not can_retell:
+    if not (can_retell and is_bent):
+        if text.startswith(sentence) and overlap(job.topic, sentence) >= 0.3:  # the reader must still learn the subject
+            yield f"{job.topic}\n\n{shorter}"
         yield shorter
 
 
@@ -93,7 +98,7 @@ def add_point(model: Model, job: Job, text: str, point: str) -> str:
     new = retell(model, job, text, point, paragraph)
     if new != text and overlap(point, home(job, new, point)) >= 0.5 and faults(job, new) <= faults(job, text):
         return new
-    new = put(job, text, point, paragraph, " ".join([point, *statements(paragraph)]))
+    new = put(job, text, point, paragraph, " ".join([point, *statements(re.sub(LIST_NUMBER, "", paragraph))]))
     return new if faults(job, new) <= faults(job, text) else text
 
 

@@ -44,7 +44,7 @@ def passages(research: str) -> list[Passage]:
 
 def _plain_sentences(block: str) -> list[str]:
     block = re.sub(r'(?m)^- "(.*)" *$', r"- \1", block)  # our own reports put each finding in quotation marks
-    found = [re.sub(r"^(?:[-*>]|\d+[.)]) +", "", one_line(each)) for each in sentences(block)]
+    found = [re.sub(r"^(?:(?:[-*>•]|\d+[.)]|\([a-z]\)) +)+", "", one_line(each)) for each in sentences(block)]
     return [each for each in found if len(each.split()) > (1 if each.endswith(".") else 3)]
 
 

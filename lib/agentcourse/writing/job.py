@@ -100,9 +100,13 @@ class Job:
         points = [f"{number}. {point}" for number, point in enumerate(self.points, 1)]
         return "\n".join(["Research:", self.facts(), "", *about, *(["Key points:", *points] if points else [])])
 
+    @cached_property
+    def known(self) -> str:
+        """All the text that a post may take its facts from."""
+        return "\n".join([self.guideline, *self.feedback, self.aside, *self.claims])
+
     def lint(self, text: str) -> list[Review]:
-        known = "\n".join([self.guideline, *self.feedback, self.aside, *self.claims])
-        return lint(text, self.rules, known, self.profile.examples)
+        return lint(text, self.rules, self.known, self.profile.examples)
 
 
 def read_job(folder: str | Path, profile: str | Path = "linkedin", research: str | None = None) -> Job:

@@ -18,13 +18,15 @@ PREAMBLE = (
     r"(?:post|draft|version|article|sentence|paragraph|rewrite)\b.{0,80}[:.]"
     r"|\W*(?:linkedin )?(?:post|draft)\W*)[ \t]*(?:\n|\Z)"
 )
+LABELS = r"key points|(?:key )?point(?: \d)?|topic|angle|audience|tone|question(?: for the reader)?"  # from the prompt
 PLACEHOLDER = (
     r"(?i:\[(?:your|insert|link|name)[^\]]*\](?!\())"  # [Your name]
-    r"|(?i:^[^\w#\n]*(?:(?:key )?point(?: \d)?|topic|angle|audience|tone)\W*: *)"  # the prompt's own labels
+    rf"|(?i:^[^\w#\n]*(?:{LABELS})\W*: *)"
     r"|(?<=# )(?i:key point \d: *)"
     r"|(?<!\w )\b(?:Evidence|Research|Facts?): *"  # but not "Google Research: …"
 )
 CURRENCIES = {"$": "dollar|usd", "£": "pound|gbp", "€": "euro|eur"}
+LIST_NUMBER = r"^\d+[.)] +"
 REPEATED = "The sentence only repeats another."
 LIFTED = 6  # this many words in a row, shared with an example, were copied from it
 

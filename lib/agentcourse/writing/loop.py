@@ -1,5 +1,6 @@
 """Draft, review, edit, repeat. Every version is saved as it is made, and the best one becomes `post.md`."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,16 +14,23 @@ from agentcourse.text import one_line
 from agentcourse.tracing import span
 from agentcourse.writing.editor import edit, faults, rewrite
 from agentcourse.writing.job import Job, read_job
-from agentcourse.writing.lint import headings, paragraphs
+from agentcourse.writing.lint import REPEATED, headings, paragraphs
 from agentcourse.writing.reviewer import MISSING, missing_points, opinions, unsupported_claims
 from agentcourse.writing.tidy import shorten, tidy
 from agentcourse.writing.versions import Version, choose, chosen, keep_edits, load_versions, next_number, save
 
 
+def fitting_examples(job: Job) -> list[str]:
+    """Shown stories and given a manual, a model makes one up: "Our team recently adopted…"."""
+    first_person = re.compile(r"(?i)\b(we|our)\b")
+    impersonal = [example for example in job.profile.examples if not first_person.search(example)]
+    return impersonal if impersonal and not first_person.search(job.brief()) else job.profile.examples
+
+
 def draft(model: Model, job: Job, sample: int = 0) -> str:
     """The profile and examples come first, because they are the same for every post and so are cached."""
     # Given as earlier turns of the conversation, examples get copied word for word.
-    shown = "".join(f"\n\n<example>\n{example}\n</example>" for example in job.profile.examples)
+    shown = "".join(f"\n\n<example>\n{example}\n</example>" for example in fitting_examples(job))
     manner = "\n\n# Examples\n\nThese are on other topics. Take their style, and none of their words." + shown
     # A small model follows what it read last, so the structure is said again here.
     shape = one_line(sections(job.profile.files.get("structure", "")).get("structure", ""))
@@ -40,7 +48,8 @@ def draft(model: Model, job: Job, sample: int = 0) -> str:
     try:
         text = attempt(job.profile.instructions + (manner if shown else ""), sample)
         copied = sum(review.profile == "examples" for review in job.lint(text))
-        if copied <= 1 and headings(text) >= job.rules.headings:
+        repeats = sum(review.comment == REPEATED for review in job.lint(text))
+        if copied <= 1 and repeats <= 3 and headings(text) >= job.rules.headings:
             return text
     except ModelError as error:
         if error.reason != "truncated":

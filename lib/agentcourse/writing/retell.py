@@ -8,9 +8,9 @@ import re
 
 from agentcourse.errors import ModelError
 from agentcourse.models import Model
-from agentcourse.text import figures, one_line, overlap, sentences
+from agentcourse.text import figures, is_whole, one_line, overlap, sentences
 from agentcourse.writing.job import Job
-from agentcourse.writing.lint import paragraphs, statements
+from agentcourse.writing.lint import LIST_NUMBER, paragraphs, statements
 from agentcourse.writing.tidy import tidy, without_repeats
 
 ROUGH = r"(?i)[`|*>]|: \w+ \d|\b(um|uh|okay|you know)\b"  # markup, a table's row, or the fillers of speech
@@ -30,7 +30,8 @@ def home(job: Job, text: str, point: str) -> str:
 
 def untold(job: Job, points: list[str], text: str) -> list[str]:
     """The evidence for some key points that a text does not give."""
-    facts = dict.fromkeys(fact for point in points for fact in job.evidence[point])
+    facts = list(dict.fromkeys(fact for point in points for fact in job.evidence[point]))
+    facts = list(filter(is_whole, facts)) or facts
     told, given = statements(text), figures(text)
     return [fact for fact in facts if figures(fact) - given or all(overlap(fact, each) < 0.5 for each in told)]
 
@@ -44,15 +45,15 @@ def retell(model: Model, job: Job, text: str, point: str, paragraph: str) -> str
     rest, written = text.replace(paragraph, "", 1), []
     for group in groups.values():
         facts = untold(job, group, rest)
-        written.append(_write(model, job, group, facts) if facts else " ".join(group))
+        written.append(_write(model, job, group, facts) if facts else " ".join(map(_closed, group)))
     return put(job, text, point, paragraph, "\n\n".join(written)) if all(written) else text
 
 
 def put(job: Job, text: str, point: str, paragraph: str, new: str) -> str:
-    """Replace a paragraph, keeping its heading and the post's close. With none to replace, go by the points' order."""
+    """Replace a paragraph, keeping its heading or number, and the post's close. A new one goes in the points' order."""
     found = paragraphs(text)
     if paragraph:
-        before = paragraph.partition(statements(paragraph)[0])[0]
+        before = paragraph.partition(re.sub(LIST_NUMBER, "", statements(paragraph)[0]))[0]
         close = paragraph.rpartition(statements(paragraph)[-1])[2] if paragraph == found[-1] else ""
         found[found.index(paragraph)] = f"{before}{new}\n\n{close}"
     else:
@@ -63,17 +64,27 @@ def put(job: Job, text: str, point: str, paragraph: str, new: str) -> str:
 
 def _write(model: Model, job: Job, points: list[str], facts: list[str]) -> str:
     """A small model bends the facts that it rewords, so it rewords only what cannot stand in a post as it is."""
-    new = " ".join(facts)
-    rough = re.search(ROUGH, " ".join([*facts, *points])) or any(review.location for review in job.lint(new))
+    new = " ".join(map(_closed, facts))
+    faulty = any(review.location for review in job.lint(tidy(job, new)))  # a long paragraph only needs splitting
+    rough = faulty or not all(map(is_whole, facts)) or re.search(ROUGH, " ".join([*facts, *points]))
     if rough or model.is_large:
         reworded = _reword(model, job, points[0], new, count=min(len(facts), 3 * len(points)) + 1)
         if overlap(new, reworded) >= 0.2:  # it may have ignored the facts
             new = reworded
         elif rough:
             new = ""
-    unsaid = [point for point in points if all(overlap(point, each) < 0.75 for each in sentences(new))]
-    unsaid = [f"{point}." if point[-1].isalnum() else point for point in unsaid]
+    unsaid = [_closed(point) for point in points if not any(_says(point, each) for each in sentences(new))]
     return " ".join([*unsaid[:1], new, *unsaid[1:]]).strip()
+
+
+def _says(point: str, sentence: str) -> bool:
+    """A long sentence can have all of a point's words and be about something else."""
+    return overlap(point, sentence) >= 0.75 and overlap(sentence, point) >= 0.35
+
+
+def _closed(sentence: str) -> str:
+    """An item of a list often has no full stop."""
+    return f"{sentence}." if sentence[-1].isalnum() or sentence[-1] == "%" else sentence
 
 
 def _reword(model: Model, job: Job, point: str, facts: str, count: int) -> str:

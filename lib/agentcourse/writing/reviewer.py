@@ -1,5 +1,6 @@
 """The reviewer. It starts from a fresh context, and is asked narrow questions where it can be."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal
 
@@ -7,10 +8,10 @@ from pydantic import Field
 
 from agentcourse.errors import ModelError
 from agentcourse.models import Model, Schema
-from agentcourse.text import figures, one_line, overlap, sentences, terms, unsupported
+from agentcourse.text import figures, one_line, overlap, sentence_runs, sentences, terms, unsupported
 from agentcourse.threads import parallel
 from agentcourse.writing.job import Job
-from agentcourse.writing.lint import Review, statements, words
+from agentcourse.writing.lint import LIST_NUMBER, Review, statements, words
 
 PRIORITY = ("feedback", "guideline", "research")  # and then the profiles
 RELATED = 0.25  # a sentence with this share of its terms in the research is making a claim about it
@@ -50,12 +51,10 @@ def missing_points(model: Model, job: Job, text: str) -> list[Review]:
 
 def makes_point(model: Model, job: Job, text: str, point: str) -> bool:
     """One question, about the three sentences nearest to the point. Where words settle it, the model is not asked."""
-    found = sentences(text)
-    if any(overlap(point, sentence) >= 0.75 for sentence in found) and not unsupported(point, text):
+    if any(overlap(point, sentence) >= 0.75 for sentence in sentences(text)) and not unsupported(point, text):
         return True
     facts = " ".join([point, *job.evidence[point]])
-    passages = [" ".join(found[start : start + 3]) for start in range(len(found))] or [""]
-    passage = max(passages, key=lambda each: 2 * overlap(point, each) + overlap(facts, each))
+    passage = max(sentence_runs(text, 3), key=lambda each: 2 * overlap(point, each) + overlap(facts, each))
     # A post may show a point, with figures that belong to no other, and never spell it out.
     others = " ".join(fact for other in job.points if other != point for fact in job.evidence[other])
     shown = figures(facts) & figures(passage) - figures(others)
@@ -70,13 +69,24 @@ def unsupported_claims(model: Model, job: Job, text: str) -> Iterator[Review]:
     for sentence in statements(text):
         if asked == MAX_QUESTIONS:
             break
+        if invented_quotes(job, sentence):
+            yield Review(profile="research", location=sentence, comment="The research has no such quoted words.")
+            continue
         source = closest_source(job, sentence)
-        copied = any(is_shortening(sentence, original) for original in sentences(source))
-        if copied or overlap(sentence, source) < RELATED:
+        copied = any(is_shortening(re.sub(LIST_NUMBER, "", sentence), original) for original in sentences(source))
+        says_little = sentence.endswith(":") or len(terms(sentence)) < 3  # alone, "Now we have 1" cannot be judged
+        if copied or says_little or overlap(sentence, source) < RELATED:
             continue
         asked += 1
         if how_much(model, source, sentence) != "all of it":
             yield Review(profile="research", location=sentence, comment="The research does not say this.")
+
+
+def invented_quotes(job: Job, sentence: str) -> list[str]:
+    """What a sentence puts in quotation marks, though no source has it. Made-up examples often show this way."""
+    quoted = re.findall(r'["“]([^"“”]+)["”]', sentence)
+    known = " ".join(words(job.known)) if quoted else ""
+    return [each for each in quoted if " ".join(words(each)) not in known]
 
 
 def is_shortening(sentence: str, original: str) -> bool:

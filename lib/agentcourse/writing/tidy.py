@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from agentcourse.text import figures, keywords, leans_back, overlap, sentences, stem, terms
+from agentcourse.text import figures, keywords, leans_back, overlap, sentence_runs, sentences, stem, terms
 from agentcourse.writing.job import Job
-from agentcourse.writing.lint import MARKUP, PLACEHOLDER, PREAMBLE, REPEATED, paragraphs, size
+from agentcourse.writing.lint import LIST_NUMBER, MARKUP, PLACEHOLDER, PREAMBLE, REPEATED, paragraphs, size
 
 
 def tidy(job: Job, text: str) -> str:
@@ -39,6 +39,8 @@ def _split(paragraph: str, limit: int) -> Iterator[str]:
 
 def without(text: str, sentence: str) -> str:
     before, found, after = text.rpartition(sentence)
+    if (number := re.match(LIST_NUMBER, sentence)) and re.match(r" *\n? *[^\s\d]", after):
+        before, after = before + number[0], after.lstrip()  # the rest of a list's item keeps its number
     return "\n\n".join(paragraphs(before + after.lstrip(" "))) if found else text
 
 
@@ -54,7 +56,14 @@ def cut(text: str, sentence: str) -> str:
 
 def without_repeats(job: Job, text: str) -> str:
     for review in job.lint(text):
-        text = without(text, review.location) if review.comment == REPEATED else text
+        if review.comment != REPEATED:
+            continue
+        sentence = review.location
+        # A paragraph needs its opening sentence, so there it is the earlier copy that goes.
+        if f"\n\n{sentence} " in text and 0 < text.index(sentence) < text.rindex(f"\n\n{sentence} "):
+            text = "\n\n".join(paragraphs(re.sub(f"{re.escape(sentence)} *", "", text, count=1)))
+        else:
+            text = without(text, sentence)
     return text
 
 
@@ -62,7 +71,12 @@ def keeps_points(job: Job, before: str, after: str) -> bool:
     """Whether the key points' words are still there, apart from banned ones, which have to go."""
     banned = terms(" ".join(job.rules.words))
     points = [" ".join(word for word in keywords(point) if stem(word) not in banned) for point in job.points]
-    return all(overlap(point, after) >= min(overlap(point, before) - 0.1, 0.7) for point in points)
+
+    def best(point: str, text: str, size: int) -> float:
+        return max(overlap(point, run) for run in sentence_runs(text, size))
+
+    # Words that are left scattered over the post do not make up for the sentences that made the point.
+    return all(best(point, after, n) >= min(best(point, before, n) - 0.1, 0.7) for point in points for n in (1, 3))
 
 
 def too_short(job: Job, text: str) -> bool:
@@ -84,8 +98,9 @@ def shorten(job: Job, text: str) -> str:
         return (lost + 3 * opens + len(terms(sentence) & wanted) / 2) / (len(text) - len(rest) or 1)
 
     while too_long(job, text):
-        spare = [each for each in sentences(text)[1:-1] if each[0] != "#" and keeps_points(job, text, cut(text, each))]
-        if not spare or (shorter := cut(text, min(spare, key=worth))) == text:
+        spare = sorted((each for each in sentences(text)[1:-1] if each[0] != "#"), key=worth)
+        cuts = (cut(text, each) for each in spare)
+        if (shorter := next((each for each in cuts if keeps_points(job, text, each)), text)) == text:
             break
         text = shorter
     return text
