@@ -387,3 +387,20 @@ def test_an_item_keeps_its_number_when_its_first_sentence_is_cut(job):
 
 def test_the_topic_stands_in_for_an_opening_that_is_cut(job):
     assert edit(actor(), job, f"Our tools won 12 prizes.\n\n{GOOD}", []) == f"Tools\n\n{GOOD}"
+
+
+def test_a_tight_limit_costs_the_closing_question_and_no_key_point():
+    job = Job(GUIDELINE.replace("50 to 400", "20 to 70"), RESEARCH, load_profile())
+    made = "The tool list gave wrong picks. Cutting it to 7 helped."
+    assert edit(actor(), job, f"{made}\n\nHow long is your own?", []) == made
+
+
+def test_a_post_that_is_said_again_in_a_code_block_is_said_once(job):
+    told = GOOD.replace("to 7.", "to 7. It was quick. Nobody minded. Crews cheered. Days passed. Gulls cried.")
+    edited = edit(actor(), job, f"{told}\n```plaintext\n{GOOD[:42]}\n```", [])
+    assert edited == told
+
+
+def test_code_in_the_research_is_no_evidence():
+    research = "The tool list gave wrong picks.\n\nwrong picks => count(tool list) * 8;\n\n// cut the tool list here"
+    assert Job(GUIDELINE, research, load_profile()).claims == ["The tool list gave wrong picks."]

@@ -61,9 +61,13 @@ def leans_back(sentence: str) -> bool:
     return bool(re.match(rf"(?i)((\S+ ){{0,5}}?(it|they)|{openers})\b", sentence))
 
 
+def is_code(sentence: str) -> bool:
+    return bool(re.search(r"^(>>>|#|//|/\*)|[{}]$|\w\) ?;$| (=>|==?) .*;$", sentence))
+
+
 def is_whole(sentence: str) -> bool:
     """Whether it states something by itself, unlike a question, a formula or the lead-in to an example."""
-    return not re.search(r"^[a-z]+[ ,]|^>>>|[:,?]!?$|; (and|or)$| [=+] \(| ==? ", sentence)
+    return not is_code(sentence) and not re.search(r"^[a-z]+[ ,]|[:,?]!?$|; (and|or)$| [=+] \(| ==? ", sentence)
 
 
 def one_line(text: str) -> str:

@@ -112,7 +112,7 @@ table(
 )
 
 # %% [markdown]
-# On the embedded model, the guideline supplied the substance, the profiles removed the hashtags but left the post too short, and the full prompt kept every rule and used the most figures. (The first row's one figure is luck: the 7 of "24/7".) Each row is one draft, and the next topic may go worse, so the prompt is only half of the job.
+# On the embedded model, the guideline supplied the substance, and the profiles removed the bad habits. (The first row's one figure is luck: the 7 of "24/7".) The full prompt used the most figures, and also made up two: "20x" and "99%" are in no source, and both sums are wrong. Each row is one draft, and the next may go better or worse, so the prompt is only half of the job.
 #
 # ## Evaluate: code first
 #
@@ -142,7 +142,8 @@ from agentcourse.writing.reviewer import missing_points
 # Given a whole post and a list of reviews, a model changes nothing, or everything. Our editor works on one passage, and keeps the result only if the checks are no worse.
 #
 # - A sentence with a fault of style goes to the model.
-# - A paragraph with a false fact, a missing point or too little in it is told again from its evidence.
+# - A remark or a figure that comes from nowhere is cut.
+# - A paragraph with a bent fact, a missing point or too little in it is told again from its evidence.
 # - Models cannot count, so code shortens a long post, by cutting the sentences that say least.
 #
 # When reviews conflict, your feedback comes first, then the guideline, the research and the profiles. Here it works on our second draft.
@@ -156,9 +157,9 @@ print(edited)
 print("\nStill missing:", [review.comment for review in missing_points(model, job, edited)])
 
 # %% [markdown]
-# The checks now pass. On the embedded model this draft needed only code, which removed the hashtags and split the paragraph. It is still a vaguer post than the last draft, because an editor mends faults and does not make a text good. An edit can also cause the next fault, so every version is reviewed again.
+# The checks now pass. On the embedded model, code removed the hashtags and split the paragraph. The model could not get "game-changer" out of its sentence, so that was cut, and the last figure has lost its cause. An editor mends faults, and does not make a text good. An edit can also cause the next fault, so every version is reviewed again.
 #
-# A false figure takes more. Asked to correct one, a model may invent another, so the editor throws the paragraph away and tells it again from the evidence. We plant one here.
+# A bent fact takes more than a cut, because the post needs the true one. Asked to correct one, a model may invent another, so the editor throws the paragraph away and tells it again from the evidence. We plant one here.
 
 # %%
 from agentcourse.writing.editor import mend

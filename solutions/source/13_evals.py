@@ -141,7 +141,7 @@ table(each.row() for each in [*baselines, whole, narrow])
 #
 # ## Test, once
 #
-# You may tune on dev as often as you like, and each time its score flatters you a little more. The test split is for one run, after the choice is made. (Ours has also scored an earlier design, so it is a little worn.)
+# You may tune on dev as often as you like, and each time its score flatters you a little more. The test split is for one run, after the choice is made. (Ours has also scored earlier versions of this judge, so it is a little worn.)
 
 # %%
 test = load_posts("test")
@@ -150,7 +150,7 @@ simple = {"always pass": always_pass, "always fail": always_fail, "code checks":
 table([*(experiment(name, each, test).row() for name, each in simple.items()), final.row()])
 
 # %% [markdown]
-# The embedded model scores an F1 of 0.81 here. We could print that beside *always pass* and *code checks*, and it would look like a triumph. But *always fail* scores 0.82. Kappa is 0.38, a little below dev, and its interval reaches just below zero. The judge is probably better than chance, and seven briefs are too few to show it.
+# The embedded model scores an F1 of 0.81 here. We could print that beside *always pass* and *code checks*, and it would look like a triumph. But *always fail* scores 0.82. Kappa is 0.38, lower than on dev, and its interval reaches just below zero. The judge is probably better than chance, and seven briefs are too few to show it.
 #
 # The fair report: a failed code check can be trusted, and this model's verdict is only a hint about where to look. We know that because we measured it.
 #
@@ -183,7 +183,7 @@ writers = {
 table({"writer": name, "rules broken in each draft": [len(job.lint(writer(job))) for job in jobs]} for name, writer in writers.items())
 
 # %% [markdown]
-# On the embedded model, the long prompt breaks 6 rules where the short one breaks 13. Put a limit on those counts in a test, and a change of prompt that makes the drafts worse will fail it.
+# On the embedded model, the long prompt breaks 2 rules where the short one breaks 13. Put a limit on those counts in a test, and a change of prompt that makes the drafts worse will fail it.
 #
 # ## In production
 #

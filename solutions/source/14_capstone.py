@@ -85,6 +85,17 @@ made.report
 # %%
 made.verdict
 
+# %% [markdown]
+# Now read the embedded model's first sentence against the first quote. Nobody could book for 47 minutes, but no source says that one request took that long. The figure is real, so the code checks passed it, and so did the reviewer and the judge. That is why the last read is yours. Name the words that are wrong in your own post, and say what you want in their place.
+
+# %%
+from agentcourse.writing import revise
+
+WRONG = "a booking app's mobile app took 47 minutes to process a single request, causing a 47-minute outage."
+FEEDBACK = "This is false. Say only: nobody could book a crossing for 47 minutes."
+if WRONG in made.post.text:
+    print(revise(model, "my-post", FEEDBACK, passage=WRONG, profile=PROFILE).text.splitlines()[0])
+
 # %%
 from IPython.display import Image
 

@@ -28,7 +28,10 @@ def read_document(source: str, content: bytes, suffix: str) -> Document:
 
         # Outside <pre>, a line end means nothing, and would be taken for the end of a paragraph.
         content = re.sub(rb"(?is)(<pre\b.*?(?:</pre>|\Z))|[\r\n]+", lambda found: found[1] or b" ", content)
-        page = trafilatura.extract(content, include_comments=False, output_format="json", with_metadata=True)
+        # By default it drops whatever it is unsure of, which can be a fifth of a manual.
+        page = trafilatura.extract(
+            content, favor_recall=True, include_comments=False, output_format="json", with_metadata=True
+        )
         found = json.loads(page or "{}")
         title, text = (found.get("title") or "").rstrip("¶"), (found.get("text") or "").replace("\n", "\n\n")
     else:

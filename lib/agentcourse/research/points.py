@@ -23,6 +23,7 @@ from agentcourse.research.researcher import (
 from agentcourse.text import (
     LONGEST_SENTENCE,
     figures,
+    is_code,
     is_whole,
     keywords,
     leans_back,
@@ -51,7 +52,8 @@ def support(
     found.sort(key=lambda passage: -closeness(weights, passage))
     # A small model picks from whatever it is shown, so it sees only the passages that could be right.
     passages = (found if model.is_large else rivals(weights, found))[:PASSAGES]
-    candidates = [quote for passage in passages for quote in quotes_in(passage) if "?" not in quote.text[-2:]]
+    quotes = [quote for passage in passages for quote in quotes_in(passage)]
+    candidates = [quote for quote in quotes if "?" not in quote.text[-2:] and not is_code(quote.text)]
     picked = pick(model, f"Which facts and figures show this? {point}", candidates, most=4)
     picked += skipped(weights, candidates, picked)
     picked += results(weights, candidates, picked)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import create_model
 
 from agentcourse.models import Model
-from agentcourse.text import one_line, overlap, sentences, terms
+from agentcourse.text import is_code, one_line, overlap, sentences, terms
 
 EVIDENCE = 2800  # characters in all, however long the research is
 PASSAGE = 400  # characters
@@ -45,7 +45,7 @@ def passages(research: str) -> list[Passage]:
 def _plain_sentences(block: str) -> list[str]:
     block = re.sub(r'(?m)^- "(.*)" *$', r"- \1", block)  # our own reports put each finding in quotation marks
     found = [re.sub(r"^(?:(?:[-*>•]|\d+[.)]|\([a-z]\)) +)+", "", one_line(each)) for each in sentences(block)]
-    return [each for each in found if len(each.split()) > (1 if each.endswith(".") else 3)]
+    return [each for each in found if not is_code(each) and len(each.split()) > (1 if each.endswith(".") else 3)]
 
 
 def _table_rows(block: str) -> list[str]:

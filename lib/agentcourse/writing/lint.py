@@ -11,7 +11,7 @@ from agentcourse.writing.rules import LEAST, MOST, Rules
 MARKUP = {
     "hashtags": r"(?<![\w#&/(])#[^\W\d]\w+",
     "emoji": "[\U0001f000-\U0001faff\u2600-\u27bf\u2b50]\ufe0f?",
-    "markdown": r"(?m)\*\*|^#{1,6} +|^-{3,}$|`",
+    "markdown": r"(?m)\*\*|^#{1,6} +|^-{3,}$|^```.*|`",
 }
 PREAMBLE = (
     r"(?i)\A\s*(?:(?:sure|certainly|of course|absolutely)[,!.].*|here(?: is|['’]s) .{0,80}"
@@ -95,6 +95,7 @@ def _shape(text: str, rules: Rules) -> Iterator[tuple[str, str, str]]:
 def _wording(text: str, rules: Rules) -> Iterator[tuple[str, str, str]]:
     found = sentences(text)
     banned = {word: f" {' '.join(map(_root, words(word)))} " for word in rules.words}
+    first_place = {sentence: number for number, sentence in reversed(list(enumerate(found)))}
     for number, sentence in enumerate(found):
         roots = f" {' '.join(map(_root, words(sentence)))} "
         for word in (word for word, root in banned.items() if root.strip() and root in roots):
@@ -106,7 +107,8 @@ def _wording(text: str, rules: Rules) -> Iterator[tuple[str, str, str]]:
         for pattern in rules.patterns:
             if (match := _compile(pattern).search(both)) and match.start() < len(_plain(sentence)):
                 yield "terminology", sentence, f"Stock pattern: {pattern}"
-        if _repeats(sentence, found[max(0, number - 6) : number]):
+        is_a_copy = first_place[sentence] < number and len(terms(sentence)) >= 4
+        if is_a_copy or _repeats(sentence, found[max(0, number - 6) : number]):
             yield "structure", sentence, REPEATED
     first = next((sentence for sentence in found if not sentence.startswith("#")), "")
     for opener in rules.openers:

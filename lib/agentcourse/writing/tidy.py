@@ -60,7 +60,7 @@ def without_repeats(job: Job, text: str) -> str:
             continue
         sentence = review.location
         # A paragraph needs its opening sentence, so there it is the earlier copy that goes.
-        if f"\n\n{sentence} " in text and 0 < text.index(sentence) < text.rindex(f"\n\n{sentence} "):
+        if f"\n\n{sentence} " in text and text.partition(sentence)[0].endswith(" "):
             text = "\n\n".join(paragraphs(re.sub(f"{re.escape(sentence)} *", "", text, count=1)))
         else:
             text = without(text, sentence)
@@ -69,14 +69,19 @@ def without_repeats(job: Job, text: str) -> str:
 
 def keeps_points(job: Job, before: str, after: str) -> bool:
     """Whether the key points' words are still there, apart from banned ones, which have to go."""
-    banned = terms(" ".join(job.rules.words))
-    points = [" ".join(word for word in keywords(point) if stem(word) not in banned) for point in job.points]
+    points = [_allowed_words(job, point) for point in job.points]
 
     def best(point: str, text: str, size: int) -> float:
         return max(overlap(point, run) for run in sentence_runs(text, size))
 
     # Words that are left scattered over the post do not make up for the sentences that made the point.
     return all(best(point, after, n) >= min(best(point, before, n) - 0.1, 0.7) for point in points for n in (1, 3))
+
+
+def _allowed_words(job: Job, point: str) -> str:
+    # A ban on "cutting-edge" is no ban on "cutting".
+    banned = {term for phrase in job.rules.words if terms(phrase) <= terms(point) for term in terms(phrase)}
+    return " ".join(word for word in keywords(point) if stem(word) not in banned)
 
 
 def too_short(job: Job, text: str) -> bool:
@@ -99,7 +104,7 @@ def shorten(job: Job, text: str) -> str:
 
     while too_long(job, text):
         spare = sorted((each for each in sentences(text)[1:-1] if each[0] != "#"), key=worth)
-        cuts = (cut(text, each) for each in spare)
+        cuts = (cut(text, each) for each in [*spare, sentences(text)[-1]])  # the close goes before a key point does
         if (shorter := next((each for each in cuts if keeps_points(job, text, each)), text)) == text:
             break
         text = shorter
