@@ -1,7 +1,10 @@
 import csv
 import json
+import os
 import shutil
 import socket
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -78,3 +81,12 @@ def test_a_learner_checks_a_notebook_and_sees_progress(tmp_path, monkeypatch, ca
     check("00.1", lambda text: -(-len(text) // 4))
     main(["progress"])
     assert "00  passed         not attempted" in capsys.readouterr().out
+
+
+def test_the_marking_uses_the_copy_of_the_course_that_is_running():
+    for name in ("lib", "data", "profiles", "notebooks"):
+        shutil.copytree(ROOT / name, Path("copy", name), ignore=shutil.ignore_patterns("course-work"))
+    Path("mine.ipynb").write_text(hand_in("right"))
+    command = [sys.executable, "-m", "agentcourse.cli", "check", "mine.ipynb"]
+    done = subprocess.run(command, env={**os.environ, "PYTHONPATH": "copy/lib"}, capture_output=True, text=True)
+    assert done.stdout.count("passed") == 3, done.stdout

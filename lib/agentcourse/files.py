@@ -8,9 +8,9 @@ from pathlib import Path
 
 from agentcourse.errors import CourseError
 
-_PACKAGE = Path(__file__).resolve().parent
+PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the course's folders inside the package; a checkout has them beside lib/.
-ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
+ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
 DATA = ROOT / "data"
 ARCHIVE = DATA / "archive"
 

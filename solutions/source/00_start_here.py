@@ -91,7 +91,7 @@ research(model, "guideline.md", sources=[ARCHIVE], folder=".")
 # %% tags=["finale"]
 from agentcourse.writing import write
 
-print(write(model, ".").text)
+write(model, ".")
 
 # %% [markdown]
 # A 3-billion-parameter model wrote that. Code found each quote in its source, and checked that every figure in the post stands in the research. The files are in the newest folder under `course-work/00/`, beside this notebook.

@@ -54,14 +54,19 @@ reply.role, reply.text
 # A `system` message holds standing instructions. It is sent with every call, ahead of the conversation. The easiest way to see it work is to give the model a character.
 
 # %% tags=["persona"]
-captain = system("Talk like a grumpy old sea captain, with plenty of sailor slang. Two short sentences at most.")
+captain = system(
+    "Talk like a grumpy old sea captain, with plenty of sailor slang. Two short sentences at most."
+)
 model.chat([captain, user("What is an API?")])
 
 # %% [markdown]
 # A company uses the same lever for its tone of voice, and to keep a support bot on its subject. `system=` is a shorter way to write that message.
 
 # %%
-desk = "You are a ferry ticket desk. Bicycles travel free. Politely refuse questions on any other subject than our ferries."
+desk = (
+    "You are a ferry ticket desk. Bicycles travel free. "
+    "Politely refuse questions on any other subject than our ferries."
+)
 for question in ["Can I bring a bicycle on board? Be brief.", "What is the capital of Peru?"]:
     print(model.chat(question, system=desk).text)
 
@@ -153,7 +158,9 @@ def ask_anthropic(model_id, key, instructions, question):
     from anthropic import Anthropic
 
     turns = [{"role": "user", "content": question}]
-    reply = Anthropic(api_key=key).messages.create(model=model_id, system=instructions, messages=turns, max_tokens=999)
+    reply = Anthropic(api_key=key).messages.create(
+        model=model_id, system=instructions, messages=turns, max_tokens=999
+    )
     return "".join(block.text for block in reply.content if block.type == "text"), reply.usage.input_tokens
 
 

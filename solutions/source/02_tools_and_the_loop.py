@@ -57,7 +57,9 @@ diagram(
 from agentcourse.models import assistant, system, user
 
 REACT = [
-    system("To get the wind, write a Thought and an Action, and wait for the Observation. Then write the Answer."),
+    system(
+        "To get the wind, write a Thought and an Action, and wait for the Observation. Then write the Answer."
+    ),
     user("Is it windy in Marrow Bay?"),
     assistant("Thought: I need the wind there.\nAction: wind: Marrow Bay"),
     user("Observation: 12 knots"),

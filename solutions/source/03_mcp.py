@@ -94,7 +94,9 @@ print("Saved harbour.py")
 import subprocess
 import sys
 
-process = subprocess.Popen([sys.executable, "harbour.py"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+process = subprocess.Popen(
+    [sys.executable, "harbour.py"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+)
 
 
 def send(method, params=None, id=None):

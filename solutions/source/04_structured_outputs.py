@@ -171,7 +171,11 @@ def hits(shape):
         for each in QUESTIONS[:7]:
             search = model.extract(each["question"], shape, system="Plan one keyword search.")
             found += any(each["answer"] in passage.text for passage in library.search(search.query, limit=2))
-    return {"first field": next(iter(shape.model_fields)), "found, of 7": found, "tokens out": used.usage.output_tokens}
+    return {
+        "first field": next(iter(shape.model_fields)),
+        "found, of 7": found,
+        "tokens out": used.usage.output_tokens,
+    }
 
 
 table([hits(Search), hits(QueryFirst)])
@@ -194,7 +198,10 @@ def fares(shape):
     right = 0
     with meter() as used:
         for adults, children, off in [(3, 2, 5), (4, 5, 12), (7, 1, 20), (2, 6, 9), (6, 3, 15)]:
-            ask = f"Adults pay 18 euros and children 7. What do {adults} adults and {children} children pay in total, after a discount of {off} euros on the total?"
+            ask = (
+                f"Adults pay 18 euros and children 7. What do {adults} adults and {children} children "
+                f"pay in total, after a discount of {off} euros on the total?"
+            )
             right += model.extract(ask, shape).total == 18 * adults + 7 * children - off
     return {"schema": shape.__name__, "right, of 5": right, "tokens out": used.usage.output_tokens}
 

@@ -132,7 +132,9 @@ class Route(Schema):
 
 
 def classify(ticket, sample=0):
-    return model.extract(ticket, Route, system="Which team should answer this ferry passenger?", sample=sample).team
+    return model.extract(
+        ticket, Route, system="Which team should answer this ferry passenger?", sample=sample
+    ).team
 
 
 [classify(ticket) for ticket in TICKETS]
@@ -197,7 +199,9 @@ def draft(model, ticket, team):
     return model.chat(ticket, system=f"Reply to the passenger in one sentence. Policy: {POLICIES[team]}").text
 
 
-parts = model.extract("How much luggage can I take, and how late can I cancel?", Parts, system="Split the message.")
+parts = model.extract(
+    "How much luggage can I take, and how late can I cancel?", Parts, system="Split the message."
+)
 parallel(lambda part: draft(model, part, classify(part)), parts.questions)
 
 # %% [markdown]
@@ -264,7 +268,8 @@ autonomy_slider()
 from agentcourse.ui.widgets import AUTONOMY
 
 table(
-    {"level": level, "who picks the next step": who, "stop here if yes": ask} for level, (who, ask) in AUTONOMY.items()
+    {"level": level, "who picks the next step": who, "stop here if yes": ask}
+    for level, (who, ask) in AUTONOMY.items()
 )
 
 # %% [markdown]

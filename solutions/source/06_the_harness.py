@@ -125,7 +125,9 @@ except CourseError as error:
 def mood(entry: str) -> str:
     """Rate the mood of a journal entry."""
     words = set(entry.lower().replace(".", " ").replace(",", " ").split())
-    score = len(words & {"glad", "proud", "relieved", "happy"}) - len(words & {"tired", "worried", "stuck", "sad"})
+    score = len(words & {"glad", "proud", "relieved", "happy"}) - len(
+        words & {"tired", "worried", "stuck", "sad"}
+    )
     return "bright" if score > 0 else "low" if score < 0 else "even"
 
 
@@ -149,7 +151,9 @@ for persona in ["a pirate, with plenty of arr and matey", "a very formal butler"
 # %%
 from agentcourse.agent import Todos
 
-planner = Agent(model, middleware=[Todos()], system="Call write_todos once with the steps. Then reply in one sentence.")
+planner = Agent(
+    model, middleware=[Todos()], system="Call write_todos once with the steps. Then reply in one sentence."
+)
 planner.run("Plan my evening: do the laundry, call my sister, pack for Friday.").state.get("todos")
 
 # %% [markdown]

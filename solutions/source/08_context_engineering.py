@@ -116,7 +116,9 @@ TURNS = [
 
 
 def converse(*middleware):
-    agent = Agent(model, system="You listen to the user's day. Reply in at most eight words.", middleware=middleware)
+    agent = Agent(
+        model, system="You listen to the user's day. Reply in at most eight words.", middleware=middleware
+    )
     history = []
     for turn in TURNS:
         run = agent.run(turn, history=history, thread="diary")
@@ -195,8 +197,16 @@ layouts = {"time first": "It is {time}.\n{background}", "time last": "{backgroun
 rows = []
 for name, layout in layouts.items():
     for time in ["09:00", "17:30"]:
-        usage = model.chat("Which day did it rain?", system=layout.format(time=time, background=background)).usage
-    rows.append({"layout": name, "tokens in, second call": usage.input_tokens, "of those, cached": usage.cached_tokens})
+        usage = model.chat(
+            "Which day did it rain?", system=layout.format(time=time, background=background)
+        ).usage
+    rows.append(
+        {
+            "layout": name,
+            "tokens in, second call": usage.input_tokens,
+            "of those, cached": usage.cached_tokens,
+        }
+    )
 table(rows)
 
 # %% [markdown]

@@ -33,7 +33,10 @@ def read_journal(days: int) -> str:
 
 
 # %%
-PLANNER = "Use the read_journal tool on every request, for 7 days. Keep your final answer to two sentences: the chore that keeps coming up, and one fix."
+PLANNER = (
+    "Use the read_journal tool on every request, for 7 days. "
+    "Keep your final answer to two sentences: the chore that keeps coming up, and one fix."
+)
 overwhelmed = "I feel overwhelmed. Help me get organised."
 alone = Agent(model, [read_journal], system=PLANNER).run(overwhelmed)
 alone
@@ -82,11 +85,17 @@ print(ask_planner(overwhelmed))
 # %% tags=["subagents"]
 from agentcourse.agent import Subagent, Subagents
 
-DOUBTER = "Use the read_journal tool on every request. Keep your final answer to two sentences: the strongest reason in the journal against the idea."
+DOUBTER = (
+    "Use the read_journal tool on every request. "
+    "Keep your final answer to two sentences: the strongest reason in the journal against the idea."
+)
 helpers = Subagents(
     [
         Subagent(
-            "life_planner", "Use when the user feels overwhelmed or wants to get organised.", PLANNER, [read_journal]
+            "life_planner",
+            "Use when the user feels overwhelmed or wants to get organised.",
+            PLANNER,
+            [read_journal],
         ),
         Subagent("devils_advocate", "Use when the user is weighing a decision.", DOUBTER, [read_journal]),
     ]
@@ -140,7 +149,8 @@ flaky = Subagents(
     ]
 )
 boss = ScriptedModel(
-    [call("task", agent="works", job="Look."), call("task", agent="breaks", job="Look.")], "One part is missing."
+    [call("task", agent="works", job="Look."), call("task", agent="breaks", job="Look.")],
+    "One part is missing.",
 )
 [message.text for message in Agent(boss, middleware=[flaky]).run("Go.").messages if message.role == "tool"]
 
@@ -199,7 +209,8 @@ from dataclasses import replace
 from agentcourse.agent import Middleware
 
 SPECS = {
-    "backend": "Write to the path 'talks.csv' a CSV with the header title,speaker and two talks: Tides by Ana, Fog by Ben.",
+    "backend": "Write to the path 'talks.csv' a CSV with the header title,speaker "
+    "and two talks: Tides by Ana, Fog by Ben.",
     "frontend": "Write to the path 'index.html' the heading <h1>FerryConf</h1> and then a link to talks.csv.",
     "devops": "Write to the path 'Dockerfile' two lines: FROM nginx and COPY . /usr/share/nginx/html",
     "qa": "Run the tests in the folder site.",
@@ -249,7 +260,9 @@ def on_ticket(event):
         return "Ignored."
     Agent(model, [site.write_file], system=BUILD, max_steps=3).run(event["text"])
     change = site.grep("FerryConf")
-    review = model.chat(f"Ticket: {event['text']}\n\nFiles:\n{change}\n\nWas the ticket done? Reply in one sentence.")
+    review = model.chat(
+        f"Ticket: {event['text']}\n\nFiles:\n{change}\n\nWas the ticket done? Reply in one sentence."
+    )
     return {"tests": failures() or "all pass", "review": review.text}
 
 
@@ -267,15 +280,17 @@ on_ticket({"labels": ["agent"], "text": "Write to the path 'about.txt' the text:
 @tool
 def write_sms(facts: str) -> str:
     """Write a text message to passengers."""
-    text = model.chat(facts, system="Turn this into a text message of at most 20 words. Give only the message.").text
+    text = model.chat(
+        facts, system="Turn this into a text message of at most 20 words. Give only the message."
+    ).text
     if len(text) > 160:
         raise ValueError("The message is over 160 characters. Give fewer facts.")
     return text
 
 
-Agent(model, [write_sms], system="Use the write_sms tool on every request. Your final answer is its result.").run(
-    "Tell the passengers that FerryConf has moved to deck 5."
-)
+Agent(
+    model, [write_sms], system="Use the write_sms tool on every request. Your final answer is its result."
+).run("Tell the passengers that FerryConf has moved to deck 5.")
 
 # %% [markdown]
 # The embedded model says that it has sent the message, though its tool only writes one. Read the calls, and not the report.

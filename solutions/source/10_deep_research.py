@@ -96,7 +96,7 @@ unsupported("Fulmar runs on 12 servers in Oslo.", "Fulmar runs in the Bergen dat
 # %% [markdown]
 # An answer that fails this test is replaced by the source's own words. Quotes with no tie to the answer are dropped. And if the quotes touch too little of the question, or the model says that they do not settle it, there is no answer at all.
 #
-# `investigate` is the loop around these steps. You have met `best_passages`, `pick_quotes` and `follow_up`; `conclude` is the answer with its checks. The loop stops when it has no lead left, after three rounds, or at its token budget.
+# `investigate` is the loop around these steps. You have met `best_passages`, `pick_quotes` and `follow_up`; `conclude` is the answer with its checks. It follows two kinds of lead: words that are still missing after the first round, and a document that a quote names but that we have not opened. It stops when it has no lead left, after three rounds, or at its token budget.
 #
 # Source: agentcourse.research.researcher:investigate
 
@@ -201,7 +201,9 @@ if LIVE:
 # ## The finished scoreboard
 
 # %%
-deep = scoreboard("deep research", lambda question: investigate(model, question, library).text or "I don't know.")
+deep = scoreboard(
+    "deep research", lambda question: investigate(model, question, library).text or "I don't know."
+)
 table(deep.rows)
 
 # %%
@@ -210,7 +212,7 @@ plot_scores(*scores)
 scores
 
 # %% [markdown]
-# On the embedded model, deep research gets all eight, for about twice the planner's tokens. The model was the same at every point on this chart, so all of the gain is harness. It also beats lesson 02's pasted archive, with half of the tokens and a source for each answer. Be a little suspicious all the same: we built the system while looking at these questions. `docs/measurements.md` has its score on questions that we had not seen.
+# On the embedded model, deep research gets all eight, for about twice the planner's tokens. The model was the same at every point on this chart, so all of the gain is harness. It also beats lesson 02's pasted archive, which got seven for about 16,500 tokens, and it has a source for each answer. Be a little suspicious all the same: we built the system while looking at these questions. `docs/measurements.md` has its score on questions that we had not seen.
 #
 # ## Exercises
 #

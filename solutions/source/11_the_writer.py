@@ -31,7 +31,9 @@ job = read_job(".")
 # %%
 from agentcourse.ui.html import highlight
 
-one_line = model.chat("Write a short LinkedIn post about what we learned from running an AI support assistant.").text
+one_line = model.chat(
+    "Write a short LinkedIn post about what we learned from running an AI support assistant."
+).text
 highlight(one_line, [review.location for review in job.lint(one_line)])
 
 # %%
@@ -82,10 +84,21 @@ print(job.profile.files["terminology"])
 job.profile.rules.length, job.rules.length
 
 # %%
-with_profiles = model.chat(f"{job.brief()}\n\nWrite a short LinkedIn post.", system=job.profile.instructions).text
+with_profiles = model.chat(
+    f"{job.brief()}\n\nWrite a short LinkedIn post.", system=job.profile.instructions
+).text
+print(with_profiles)
 
 # %% [markdown]
-# **Examples show what rules cannot say.** There are four, on different subjects and of different kinds, so that the model copies their style and not their subject. It copies their kind too: shown stories and given a manual, it invents a team that "recently adopted" the product. So research that never says "we" gets only the examples that never do. Each is paid for at every call, so take them out one at a time until the drafts get worse. Fine-tuning could move the style into the model, at the price of a dataset and a model of your own to look after.
+# **Examples show what rules cannot say.** There are four, on different subjects and of different kinds, so that the model copies their style and not their subject. Here is the first.
+
+# %%
+print(job.profile.examples[0])
+
+# %% [markdown]
+# A model copies the kind of text as well. Shown stories like this one and asked about a manual, it invents a team that "recently adopted" the product. So when the research tells no story of ours, the writer leaves the stories out.
+#
+# Each example is paid for at every call, so take them out one at a time until the drafts get worse. Fine-tuning could move the style into the model, at the price of a dataset and a model of your own to look after.
 
 # %%
 from agentcourse.writing.loop import draft
@@ -99,7 +112,12 @@ print(with_examples)
 # %%
 from agentcourse.text import figures
 
-drafts = {"one line": one_line, "+ guideline": with_guideline, "+ profiles": with_profiles, "+ examples": with_examples}
+drafts = {
+    "one line": one_line,
+    "+ guideline": with_guideline,
+    "+ profiles": with_profiles,
+    "+ examples": with_examples,
+}
 real = figures(" ".join(job.claims))
 table(
     {
@@ -125,7 +143,7 @@ table(review.model_dump() for review in job.lint(bad))
 # %% [markdown]
 # Code found the 85% because no source has it. What code cannot see goes to a **reviewer**: a model call with a fresh context, since a model that sees its own draft in the history tends to approve of it.
 #
-# Asked to "list the problems", a small model offers praise and misquotes. So we ask narrowly. For each key point, code finds the nearest three sentences of the draft, and the model answers one question.
+# Asked to "list the problems", a small model offers praise and misquotes. So we ask narrowly. For each key point, code finds the nearest three sentences of the draft, and the model answers one question. Where the words alone settle it, because nearly all or hardly any of them are there, code decides without a call.
 #
 # Source: agentcourse.writing.reviewer:how_much
 
@@ -171,7 +189,7 @@ print(faults[0].comment, "\n")
 print(mend(model, job, planted, false, faults))
 
 # %% [markdown]
-# The real figures are back. With the embedded model, the new paragraph keeps the source's own sentences, because a small model bends facts as it rewords them. A hosted model is allowed to reword.
+# The real figures are back. With the embedded model there was no call: code copied the source's own sentences, because a small model bends facts as it rewords them. A hosted model is allowed to reword.
 #
 # ## The loop
 #
@@ -189,18 +207,24 @@ from agentcourse.writing import write
 guideline = Path("guideline.md")
 guideline.write_text(guideline.read_text() + '- At most 480 characters.\n- Never use the word "failures".\n')
 post = write(model, ".")
-print(f"\n{post.text}")
+post
 
 # %%
 from agentcourse.writing.versions import load_versions
 
 table(
-    {"version": version.number, "characters": len(version.text), "reviews": [each.comment for each in version.broken + version.advice]}
+    {
+        "version": version.number,
+        "characters": len(version.text),
+        "reviews": [each.comment for each in version.broken + version.advice],
+    }
     for version in load_versions(".")
 )
 
 # %% [markdown]
-# Why a fixed number of rounds, and not "until the score is 9 out of 10"? A model's score for prose wanders from call to call, so the loop would stop by luck or never. A reviewer that is asked for faults will always find one more, and each edit wears away some voice. We stop early, keep every version, and let you choose. Read the post, too: it was edited to pass these checks, so they can no longer tell you much about it. An outside slop scorer makes a fairer second opinion.
+# Why a fixed number of rounds, and not "until the score is 9 out of 10"? A model's score for prose wanders from call to call, so the loop would stop by luck or never. A reviewer that is asked for faults will always find one more, and each edit wears away some voice. We stop early, keep every version, and let you choose.
+#
+# Read the post, too. It was edited to pass these checks, so they can no longer tell you much about it. The embedded model kept the ban by itself and missed the length. To fit, the editor gave up the closing question, since the guideline outranks the profile. And "We honoured the promise" came in with its quote, though the post never says which promise. No check sees that.
 #
 # ## Your turn in the loop
 #
@@ -250,7 +274,10 @@ from agentcourse.writing import Review
 def long_sentences(text, limit):
     # ANSWER
     long = [each for each in sentences(text) if len(each.split()) > limit]
-    return [Review(profile="structure", location=each, comment=f"It has {len(each.split())} words.") for each in long]
+    return [
+        Review(profile="structure", location=each, comment=f"It has {len(each.split())} words.")
+        for each in long
+    ]
     # END
 
 

@@ -161,7 +161,11 @@ table({"step": name, "tokens": tokens} for name, tokens in spent.most_common())
 # They are saved in `.traces/` in the working folder, and go nowhere else unless you set `OTEL_EXPORTER_OTLP_ENDPOINT`. Then they also go to any tool that takes OpenTelemetry, such as Phoenix, Opik or Langfuse. Keys are removed, but prompts and sources are not, so treat a trace like the documents in it.
 
 # %%
-[(root.name, root.attributes["gen_ai.conversation.id"]) for saved in load_traces(".") for root in saved.children(None)]
+[
+    (root.name, root.attributes["gen_ai.conversation.id"])
+    for saved in load_traces(".")
+    for root in saved.children(None)
+]
 
 # %% [markdown]
 # ## Exercises
@@ -212,7 +216,9 @@ def branch_tokens(trace, span):
 # %%
 def root_cause(trace):
     # ANSWER
-    causes = [span for span in trace.spans if span.error and not any(child.error for child in trace.children(span))]
+    causes = [
+        span for span in trace.spans if span.error and not any(child.error for child in trace.children(span))
+    ]
     return min(causes, key=lambda span: span.start, default=None)
     # END
 

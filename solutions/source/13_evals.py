@@ -57,7 +57,11 @@ Writer's posts | @Labels | Dev / picks a design   | *Judge | Fresh posts
 # Each post has **pass** or **fail**, and a critique that names the first fault. Two labels are easier to agree on than a score out of ten. Ours are model-labelled, by a far larger model than the judge, so treat them as a careful opinion.
 
 # %%
-table({"post": post.id, "label": post.label, "planted": post.planted, "critique": post.critique} for post in train if post.brief in ("seat-map", "storm-day"))
+table(
+    {"post": post.id, "label": post.label, "planted": post.planted, "critique": post.critique}
+    for post in train
+    if post.brief in ("seat-map", "storm-day")
+)
 
 # %% [markdown]
 # The posts are split three ways. **Train** supplies the judge's examples, **dev** is for comparing judges, and **test** is scored once, at the end. They are split **by brief**. Posts from one brief are near-copies, so a judge that saw one as an example would be told the answer to the next. `load_posts` refuses data that leaks between splits, or into the writer's own examples.
@@ -117,7 +121,11 @@ table(whole.confusion())
 # The score says how often a judge is wrong, and its critiques say why.
 
 # %%
-disagreements = [(post, said) for post, verdict, said in zip(dev, whole.verdicts, whole.critiques, strict=True) if verdict != post.label]
+disagreements = [
+    (post, said)
+    for post, verdict, said in zip(dev, whole.verdicts, whole.critiques, strict=True)
+    if verdict != post.label
+]
 table({"post": post.id, "our critique": post.critique, "the judge's": said} for post, said in disagreements[:4])
 
 # %% [markdown]
@@ -180,7 +188,10 @@ writers = {
     "guideline only": lambda job: model.chat(f"{job.brief()}\n\nWrite a short LinkedIn post.").text,
     "with profiles and examples": partial(draft, model),
 }
-table({"writer": name, "rules broken in each draft": [len(job.lint(writer(job))) for job in jobs]} for name, writer in writers.items())
+table(
+    {"writer": name, "rules broken in each draft": [len(job.lint(writer(job))) for job in jobs]}
+    for name, writer in writers.items()
+)
 
 # %% [markdown]
 # On the embedded model, the long prompt breaks 2 rules where the short one breaks 13. Put a limit on those counts in a test, and a change of prompt that makes the drafts worse will fail it.
@@ -203,7 +214,12 @@ with trace("post"):
     write(model, ".")
 
 # %%
-written = [span.attributes["course.post"] for saved in load_traces(".") for span in saved.spans if span.name == "write"]
+written = [
+    span.attributes["course.post"]
+    for saved in load_traces(".")
+    for span in saved.spans
+    if span.name == "write"
+]
 [judge(read_job("."), text) for text in written]
 
 # %% [markdown]

@@ -71,7 +71,7 @@ print(Path("my-post/guideline.md").read_text(encoding="utf-8"))
 
 # %%
 made = make_post(model, "my-post", SOURCES, PROFILE)
-print(f"\n{made.post.text}")
+made.post
 
 # %% [markdown]
 # Before you put your name to it, open the citations.
@@ -91,8 +91,11 @@ made.verdict
 # %%
 from agentcourse.writing import revise
 
-WRONG = "a booking app's mobile app took 47 minutes to process a single request, causing a 47-minute outage."
-FEEDBACK = "This is false. Say only: nobody could book a crossing for 47 minutes."
+WRONG = (
+    "On 14 March 2026, a booking app's mobile app took 47 minutes to process a single request, "
+    "causing a 47-minute outage."
+)
+FEEDBACK = "This is false. Say only: On 14 March 2026 nobody could book a crossing for 47 minutes."
 if WRONG in made.post.text:
     print(revise(model, "my-post", FEEDBACK, passage=WRONG, profile=PROFILE).text.splitlines()[0])
 
@@ -155,9 +158,13 @@ from dataclasses import replace
 from agentcourse import Agent
 from agentcourse.agent import Skills
 
-in_order = [replace(each, lane="job") for each in servers.tools if each.name in ("deep_research", "compile_research")]
+in_order = [
+    replace(each, lane="job") for each in servers.tools if each.name in ("deep_research", "compile_research")
+]
 driver = Agent(model, in_order, middleware=[Skills(DATA / "skills/research")], max_steps=5)
-run = driver.run("Load the research skill and follow it. working_dir: auk. Question: How many tools did Auk have at first?")
+run = driver.run(
+    "Load the research skill and follow it. working_dir: auk. Question: How many tools did Auk have at first?"
+)
 run
 
 # %% [markdown]
@@ -177,7 +184,9 @@ servers.close()
 # %% [markdown]
 # ## In your editor
 #
-# Save this as `.mcp.json` for Claude Code, or as `.cursor/mcp.json` for Cursor. Copy the skills `research`, `write-post` and `research-and-write` from `data/skills/` to where your assistant keeps its skills.
+# Save this as `.mcp.json` for Claude Code, or as `.cursor/mcp.json` for Cursor. An editor seldom has your environment on its path, so give `course` by its full path, such as `/path/to/clone/.venv/bin/course`. Add `--root FOLDER` to the arguments to say where the working folders may be; the default is the folder that the editor starts the server in.
+#
+# Copy the skills `research`, `write-post` and `research-and-write` from `data/skills/` to where your assistant keeps its skills.
 
 # %%
 print((DATA / "examples/mcp.json").read_text())
@@ -196,7 +205,11 @@ print((DATA / "examples/mcp.json").read_text())
 def configuration(root):
     # ANSWER
     names = ["research", "writer"]
-    return {"mcpServers": {name: {"command": "course", "args": ["serve", name, "--root", str(root)]} for name in names}}
+    return {
+        "mcpServers": {
+            name: {"command": "course", "args": ["serve", name, "--root", str(root)]} for name in names
+        }
+    }
     # END
 
 

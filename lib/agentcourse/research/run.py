@@ -9,7 +9,7 @@ from pathlib import Path
 from agentcourse.errors import CourseError, ModelError
 from agentcourse.files import set_aside, write_text
 from agentcourse.models import Model, meter
-from agentcourse.research.brief import Brief, read_brief
+from agentcourse.research.brief import Brief, is_question, read_brief
 from agentcourse.research.desk import ANSWER, Desk
 from agentcourse.research.library import Document, Library
 from agentcourse.research.report import Report
@@ -90,7 +90,9 @@ def find_answers(
                 partial(desk.answer, budget=left // len(affordable), topic=brief.topic),
                 affordable[start : start + size],
             ):
-                log.info(f"  {'Answered' if found.text else 'No answer'}: {found.question}")
+                # Quotes that bear on a key point need not bear it out.
+                words = ("No answer", "Answered") if is_question(found.question) else ("No quotes", "Quotes found")
+                log.info(f"  {words[bool(found.text)]}: {found.question}")
                 answers.append(found)
         answers += [Answer(question, gap="The token budget ran out.") for question in questions[len(affordable) :]]
     for error in desk.failures:

@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 
 from agentcourse.errors import CourseError
-from agentcourse.files import DATA, ROOT
+from agentcourse.files import DATA, PACKAGE, ROOT
 from agentcourse.sandbox import run_limited, sandbox_works
 from agentcourse.teaching.checks import CHECKS, all_checks
 from agentcourse.threads import parallel
@@ -129,8 +129,8 @@ def mark(submission: Submission, seconds: float) -> list[Mark]:
                 Path(folder),
                 seconds * len(exercises) + 30,
                 keep=1_000_000,
-                read_only=[Path(__file__).parents[1], CHECKS, DATA, ROOT / "profiles"],
-                settings={"COURSE_MODEL": "replay", "OPENBLAS_NUM_THREADS": "1"},
+                read_only=[PACKAGE, CHECKS, DATA, ROOT / "profiles"],
+                settings={"COURSE_MODEL": "replay", "OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": str(PACKAGE.parent)},
             )
         for line in done.output.splitlines():
             if line.startswith('{"exercise"') and (found := json.loads(line))["status"] in STATUSES:

@@ -116,4 +116,5 @@ def _prose(text: str) -> str:
 
     folded = r"<details><summary>\1</summary>\n\n\2\n\n</details>\n"
     text = re.sub(r"^(Hint(?: \d)?|Answer): (.+)$", folded, text, flags=re.MULTILINE)
+    text = re.sub(r"</details>\s+(?=\*\*)", "</details><br>\n\n", text)  # room before the next question
     return re.sub(r"^Source: (\S+)$", source, text, flags=re.MULTILINE).strip()

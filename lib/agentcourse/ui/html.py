@@ -14,6 +14,7 @@ from agentcourse.tracing import Span, Trace
 
 if TYPE_CHECKING:
     from agentcourse.research import Report
+    from agentcourse.writing import Version
 
 COLOURS = {"user": "#3b82f6", "assistant": "#10b981", "tool": "#f59e0b", "system": "#94a3b8", "error": "#ef4444"}
 FOLD = 600  # characters of a tool result or a prompt that show unfolded
@@ -47,6 +48,15 @@ def note(text: str) -> str:
     return f'<div style="opacity:.65;font-size:.85em">{safe(text)}</div>'
 
 
+def heading(text: str) -> str:
+    return f'<div style="margin:1em 0 .3em"><b>{safe(text)}</b></div>'
+
+
+def card(inner: str, colour: str) -> str:
+    style = f"border-left:3px solid {colour};background:{colour}14;padding:4px 10px;margin:4px 0;max-width:52em"
+    return f'<div style="{style}">{inner}</div>'
+
+
 def folded(summary: str, inner: str) -> str:
     body = f'<div style="margin-left:1.2em">{inner}</div>'
     return f'<details><summary style="cursor:pointer">{summary}</summary>{body}</details>'
@@ -64,9 +74,13 @@ def message(shown: Message, inside: str = "") -> str:
     if shown.role != "assistant" and len(shown.text) > FOLD:
         body = folded(f"{safe(shown.text[:120])}… ({len(shown.text):,} characters)", body)
     calls = "".join(block(f"<code>{safe(call)}</code>") for call in shown.tool_calls)
-    colour = COLOURS["error" if shown.is_error else shown.role]
-    style = f"border-left:3px solid {colour};background:{colour}14;padding:4px 10px;margin:4px 0;max-width:52em"
-    return f'<div style="{style}">{note(label)}{inside}{body}{calls}</div>'
+    return card(note(label) + inside + body + calls, COLOURS["error" if shown.is_error else shown.role])
+
+
+def version(shown: "Version") -> str:
+    broken = "".join(note(review.comment) for review in shown.broken)
+    colour = COLOURS["error" if broken else "assistant"]
+    return card(note(f"post_{shown.number}.md") + block(safe(shown.text)) + broken, colour)
 
 
 def transcript(run: Run) -> str:
@@ -85,7 +99,7 @@ def table(rows: Iterable[Mapping[str, Any]]) -> Shown:
     cells = [[f"{value:.2f}" if isinstance(value, float) else str(value) for value in row.values()] for row in rows]
 
     def line(tag: str, values: Sequence[str]) -> str:
-        style = "text-align:left;vertical-align:top;max-width:36em"
+        style = "text-align:left;vertical-align:top;max-width:36em;padding:.4em .6em"
         texts = [block(safe(value), "break-word") for value in values]  # or a narrow column would split its words
         return "<tr>" + "".join(f'<{tag} style="{style}">{text}</{tag}>' for text in texts) + "</tr>"
 
@@ -115,13 +129,13 @@ def report(shown: "Report") -> str:
     """A report in which each citation opens to its quote, in the words around it."""
     parts = [f"<h3>{safe(shown.topic)}</h3>"]
     for answer in shown.answered:
-        parts.append(f"<p><b>{safe(answer.question)}</b></p>{block(safe(shown.summary(answer)))}")
+        parts.append(heading(answer.question) + block(safe(shown.summary(answer))))
         for quote in answer.quotes:
             before, after = shown.context(quote)
             label = f"[{shown.number(quote)}] {safe(quote.source)}" + " (a provider's summary)" * quote.summary
             parts.append(folded(label, block(safe(before) + mark(quote.text) + safe(after))))
-    for heading, lines in shown.caveats().items():
-        parts.append(f"<p><b>{heading}</b></p><ul>{''.join(f'<li>{safe(line)}</li>' for line in lines)}</ul>")
+    for kind, lines in shown.caveats().items():
+        parts.append(f"{heading(kind)}<ul>{''.join(f'<li>{safe(line)}</li>' for line in lines)}</ul>")
     return "".join(parts)
 
 

@@ -55,6 +55,8 @@ def connect() -> None:
     rich.for_type(Message, html.message)
     plain.for_type(Message, lambda message, printer, cycle: printer.text(str(message)))
     rich.for_type_by_name("agentcourse.research.report", "Report", html.report)
+    rich.for_type_by_name("agentcourse.writing.versions", "Version", html.version)
+    plain.for_type_by_name("agentcourse.writing.versions", "Version", lambda post, printer, _: printer.text(post.text))
     rich.for_type_by_name("agentcourse.tracing", "Trace", html.waterfall)
     if _meter.after_cell not in shell.events.callbacks["post_run_cell"]:
         shell.events.register("post_run_cell", _meter.after_cell)

@@ -163,7 +163,12 @@ def specialists(tools, risky):
     # ANSWER
     safe = [each for each in tools if each.name != risky]
     return [
-        Subagent("stock_keeper", "Use when a list of ingredients must be checked.", "List only what is missing.", safe),
+        Subagent(
+            "stock_keeper",
+            "Use when a list of ingredients must be checked.",
+            "List only what is missing.",
+            safe,
+        ),
         Subagent("critic", "Use when the user has drafted a menu.", "Name the menu's weakest point.", []),
     ]
     # END

@@ -34,7 +34,8 @@ from agentcourse.writing import write
 def write_profile(folder):
     # ANSWER
     files = {
-        "structure.md": "# Structure\nWrite one release note. Say what changed, then what to do.\n## Rules\n- Length: 60 to 400 characters",
+        "structure.md": "# Structure\nWrite one release note. Say what changed, then what to do.\n"
+        "## Rules\n- Length: 60 to 400 characters",
         "terminology.md": "# Terminology\n## Banned words\nexciting, enhance, seamless",
         "character.md": "# Character\nYou are brief, and you call the reader you.",
         "examples/1.md": "Exports now keep your column order. If you sorted them by hand, you can stop.",
@@ -130,7 +131,9 @@ def split_by_brief(posts, seed):
 def calibrate(judges, dev, test):
     # ANSWER
     def f1(name, posts):
-        return Agreement(name, [post["label"] for post in posts], [judges[name](post["text"]) for post in posts]).f1
+        return Agreement(
+            name, [post["label"] for post in posts], [judges[name](post["text"]) for post in posts]
+        ).f1
 
     best = max(judges, key=lambda name: f1(name, dev))
     return best, f1(best, test)
@@ -175,6 +178,8 @@ def calibrate(judges, dev, test):
 # texts = [draft(model, read_job("brief-1", "my-profile"), sample=n) for n in (1, 2, 3)]
 # Agreement("my judge", labels, verdicts, brief_of_each_post).row()
 # ```
+#
+# `Agreement` is the class behind lesson 13's tables. After the name come three lists, with one entry for each text: your labels, the judge's verdicts, and the name of its brief. The intervals need the last, because texts from one brief are alike and are resampled together.
 
 # %% tags=["solution"]
 write_profile("notes")
