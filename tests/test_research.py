@@ -149,6 +149,11 @@ def test_the_budget_holds_and_names_what_it_left_out():
     assert [answer.gap for answer in report.answers] == ["", "", "The token budget ran out."]
 
 
+def test_the_default_budget_covers_as_many_key_points_as_a_guideline_may_have():
+    points = [f"The outage lasted under {n} minutes." for n in range(50, 62)]
+    assert len(run(actor(), points).answered) == 12
+
+
 def test_a_plan_can_be_changed_and_is_never_approved_by_silence(monkeypatch, capsys):
     monkeypatch.setattr("agentcourse.cli.get_model", actor)
     command = ["research", "Ferries", "--source", str(ARCHIVE), "--out", "out", "--json", "--approve-plan"]

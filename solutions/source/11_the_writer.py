@@ -175,7 +175,7 @@ print(edited)
 print("\nStill missing:", [review.comment for review in missing_points(model, job, edited)])
 
 # %% [markdown]
-# The checks now pass. On the embedded model, code removed the hashtags and split the paragraph. The model could not get "game-changer" out of its sentence, so that was cut, and the last figure has lost its cause. An editor mends faults, and does not make a text good. An edit can also cause the next fault, so every version is reviewed again.
+# The checks now pass. On the embedded model, code removed the hashtags and split the paragraph. The model could not get the banned word out of its sentence, so that was cut, and the last figure has lost its cause. An editor mends faults, and does not make a text good. An edit can also cause the next fault, so every version is reviewed again.
 #
 # A bent fact takes more than a cut, because the post needs the true one. Asked to correct one, a model may invent another, so the editor throws the paragraph away and tells it again from the evidence. We plant one here.
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 
 from agentcourse.errors import CourseError, ModelError
@@ -21,6 +22,7 @@ from agentcourse.tracing import span
 
 BUDGET = 25_000  # tokens
 LEAST_PER_QUESTION = 2500
+PER_POINT = 1200  # a key point takes one call
 REPOSITORY = r"\w+://.+\.git/?|https://(github\.com|gitlab\.com|codeberg\.org)/[\w.-]+/[\w.-]+/?|git@.+:.+"
 Review = Callable[[list[str]], list[str]]
 Given = str | Path | Source
@@ -80,14 +82,12 @@ def find_answers(
         with meter() as planning:
             questions = brief.questions or desk.plan(brief.topic)
         questions = list(dict.fromkeys(review(questions))) if review else questions
-        # Equal shares, so that no researcher's budget depends on how fast the others are.
-        left = max(budget - planning.usage.tokens, LEAST_PER_QUESTION)
-        affordable = questions[: left // LEAST_PER_QUESTION]
+        affordable, share = _afford(questions, max(budget - planning.usage.tokens, LEAST_PER_QUESTION))
         answers = []
         size = 1 if model.name == "local" else 4  # the embedded model answers one request at a time
         for start in range(0, len(affordable), size):
             for found in parallel(
-                partial(desk.answer, budget=left // len(affordable), topic=brief.topic),
+                partial(desk.answer, budget=share, topic=brief.topic),
                 affordable[start : start + size],
             ):
                 # Quotes that bear on a key point need not bear it out.
@@ -99,6 +99,14 @@ def find_answers(
         if error.reason in ("unavailable", "max_cost") or not any(answer.text for answer in answers):
             raise ModelError(error.reason, f"{error} What was found is saved; run the same command to go on.")
     return Report(brief.topic, answers, desk.library, [problem for source in opened for problem in source.problems])
+
+
+def _afford(questions: list[str], budget: int) -> tuple[list[str], int]:
+    """Those that fit, and each question's share. Equal shares keep one researcher's speed from limiting another."""
+    costs = accumulate(LEAST_PER_QUESTION if is_question(each) else PER_POINT for each in questions)
+    fitting = [each for each, so_far in zip(questions, costs, strict=True) if so_far <= budget]
+    asked = sum(map(is_question, fitting))
+    return fitting, (budget - PER_POINT * (len(fitting) - asked)) // max(asked, 1)
 
 
 def keep_video(model: Model, url: str, folder: Path) -> Document:

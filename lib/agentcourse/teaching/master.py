@@ -84,8 +84,7 @@ def notebook(master: Path, solution: bool, repo: str = "") -> Any:
         if kept:
             made.metadata.tags = sorted(kept)
         if master.stem == "workshop":
-            starts = cell.cell_type == "markdown" and cell.source.startswith("#")
-            made.metadata.slideshow = {"slide_type": "slide" if starts else "subslide"}
+            made.metadata.slideshow = {"slide_type": _slide_type(cell, cells[-1] if cells else cell)}
         made.id = f"cell-{len(cells)}"
         cells.append(made)
     if github := re.fullmatch(r"https://github\.com/(.+?)(?:\.git)?/?", repo):
@@ -95,6 +94,17 @@ def notebook(master: Path, solution: bool, repo: str = "") -> Any:
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     metadata = {"kernelspec": kernel, "language_info": {"name": "python"}}
     return nbformat.v4.new_notebook(cells=cells, metadata=metadata)
+
+
+def _slide_type(cell: Any, previous: Any) -> str:
+    """Code shares a slide with the words above it. An answer waits for a key press."""
+    if "setup" in tags(cell):
+        return "skip"
+    if "solution" in tags(cell) or ANSWER.search(cell.source):
+        return "fragment"
+    if cell.cell_type == "markdown":
+        return "slide" if cell.source.startswith("#") else "subslide"
+    return "-" if previous.cell_type == "markdown" else "subslide"
 
 
 def answered(code: str) -> str:
