@@ -16,6 +16,7 @@ from agentcourse.writing.editor import edit, faults
 from agentcourse.writing.image import make_image
 from agentcourse.writing.loop import draft
 from agentcourse.writing.profiles import PROFILES
+from agentcourse.writing.reviewer import missing_points, unsupported_claims
 from agentcourse.writing.rules import override
 from standins import actor
 
@@ -404,3 +405,31 @@ def test_a_post_that_is_said_again_in_a_code_block_is_said_once(job):
 def test_code_in_the_research_is_no_evidence():
     research = "The tool list gave wrong picks.\n\nwrong picks => count(tool list) * 8;\n\n// cut the tool list here"
     assert Job(GUIDELINE, research, load_profile()).claims == ["The tool list gave wrong picks."]
+
+
+PIECES = [
+    GOOD[:42],
+    "\n\n1. It began.",
+    "\n2) Wrong picks fell to 9%.",
+    "\n",
+    "\n\n",
+    "Wrong picks fell to 9%.",
+    "We delve.",
+    "This helped.",
+    "For example, tools.",
+    "\n\n## Tools\n\n",
+    "```",
+    "Question:",
+    "Yours?",
+    '"Odd"',
+    "x = f(1);",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=14), st.sampled_from(["20 to 60", "200 to 400"]))
+def test_a_draft_of_any_shape_loses_a_false_figure_and_gains_no_fault(pieces, length):
+    job = Job(GUIDELINE.replace("50 to 400", length), "We cut the tool list. Wrong picks fell to 3%.", load_profile())
+    text = " ".join(pieces)
+    reviews = [*missing_points(actor(), job, text), *unsupported_claims(actor(), job, text)]
+    edited = edit(actor(draft="Fine."), job, text, reviews)
+    assert faults(job, edited) <= faults(job, text) and edited.count("9%") < max(text.count("9%"), 1)

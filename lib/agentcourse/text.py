@@ -62,7 +62,7 @@ def leans_back(sentence: str) -> bool:
 
 
 def is_code(sentence: str) -> bool:
-    return bool(re.search(r"^(>>>|#|//|/\*)|[{}]$|\w\) ?;$| (=>|==?) .*;$", sentence))
+    return bool(re.search(r"^(>>>|#(?!\d)|//|/\*)|[{}]$|\w\) ?;$| (=>|==?) .*;$", sentence))
 
 
 def is_whole(sentence: str) -> bool:

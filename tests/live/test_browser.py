@@ -147,4 +147,5 @@ def test_the_capstone_form(lab):
         page.get_by_label(label, exact=True).fill(text)
     page.get_by_role("button", name="Research and write").click()
     expect(outputs(page).get_by_text("The files are in form-post/")).to_be_visible()
-    assert (folder / "form-post/post.md").read_text() == (folder / "my-post/post.md").read_text()
+    *_, written, _revised = load_versions(folder / "my-post")
+    assert (folder / "form-post/post.md").read_text().strip() == written.text

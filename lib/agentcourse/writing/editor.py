@@ -55,7 +55,7 @@ def mend(model: Model, job: Job, text: str, sentence: str, reviews: list[Review]
         repairs = restyle(model, job, text, sentence, reviews)
     # The last resort for a broken rule is to cut. A key point that is lost that way is added next round.
     for changed in chain(repairs, [cut(text, sentence)] if breaks_a_rule else []):
-        changed = without_repeats(job, changed)  # a cut can bring two alike sentences together
+        changed = without_repeats(job, tidy(job, changed))  # a cut can lay bare a label, or join two alike sentences
         if faults(job, changed) <= faults(job, text) - breaks_a_rule:
             return changed
     return text

@@ -21,7 +21,7 @@ PREAMBLE = (
 LABELS = r"key points|(?:key )?point(?: \d)?|topic|angle|audience|tone|question(?: for the reader)?"  # from the prompt
 PLACEHOLDER = (
     r"(?i:\[(?:your|insert|link|name)[^\]]*\](?!\())"  # [Your name]
-    rf"|(?i:^[^\w#\n]*(?:{LABELS})\W*: *)"
+    rf"|(?i:^(?:[^\w#\n]*(?:{LABELS})\W*: *)+)"
     r"|(?<=# )(?i:key point \d: *)"
     r"|(?<!\w )\b(?:Evidence|Research|Facts?): *"  # but not "Google Research: …"
 )
