@@ -154,6 +154,16 @@ def test_the_default_budget_covers_as_many_key_points_as_a_guideline_may_have():
     assert len(run(actor(), points).answered) == 12
 
 
+def test_quotes_that_an_earlier_method_saved_are_found_afresh(monkeypatch):
+    points = ["The outage lasted under an hour."]
+    with monkeypatch.context() as earlier:
+        earlier.setattr("agentcourse.research.desk.METHOD", 1)
+        run(actor(), points)
+    for calls in (1, 0):
+        run(model := actor(), points)
+        assert len(model.requests) == calls
+
+
 def test_a_plan_can_be_changed_and_is_never_approved_by_silence(monkeypatch, capsys):
     monkeypatch.setattr("agentcourse.cli.get_model", actor)
     command = ["research", "Ferries", "--source", str(ARCHIVE), "--out", "out", "--json", "--approve-plan"]

@@ -17,6 +17,7 @@ from agentcourse.settings import log
 from agentcourse.tracing import span
 
 ANSWER = TypeAdapter(Answer)
+METHOD = 2  # raise it when `support` picks other quotes, so that saved ones are found afresh
 
 
 class Desk:
@@ -42,7 +43,7 @@ class Desk:
 
     def answer(self, question: str, budget: int, topic: str) -> Answer:
         topic = "" if is_question(question) else topic  # a question names its own subject
-        key = f"answer:{digest(self.setting, [question, topic] if topic else question)}"
+        key = f"answer:{digest(self.setting, [question, topic, METHOD] if topic else question)}"
         if saved := self.library.notes(key):
             return ANSWER.validate_json(saved[0])
         trouble: list[str] = []
