@@ -42,7 +42,8 @@ def _(fuse):
     for rankings, limit, best in cases:
         expect(f"fuse({rankings}, {limit})", list(fuse(rankings, limit)), best)
     # Only a close race shows whether positions count from 1.
-    one, two = (["top", *(f"{name}{n}" for n in range(size)), "late"] for name, size in (("a", 59), ("b", 60)))
-    close = [item for item in fuse([one, ["other", *two[1:]]], 200) if item in ("top", "late")]
+    one = ["top", *(f"a{n}" for n in range(59)), "late"]
+    two = ["other", *(f"b{n}" for n in range(60)), "late"]
+    close = [item for item in fuse([one, two], 200) if item in ("top", "late")]
     what = "The order of 'top' (1st in one ranking) and 'late' (61st and 62nd in two). Do you count from 1?"
     expect(what, close, ["late", "top"])

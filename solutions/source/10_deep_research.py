@@ -166,9 +166,9 @@ with meter() as used:
 used.usage.calls
 
 # %% [markdown]
-# A guideline has **key points** where a seed has questions. Those are your own claims, and a model that is asked about a claim tends to repeat it back, true or not. So for a key point the researcher only picks quotes, and you judge whether they bear you out.
-#
 # In a terminal, the same job is `course research seed.md --source FOLDER --out report`.
+#
+# A guideline has **key points** where a seed has questions. Those are your own claims, and a model that is asked about a claim tends to repeat it back, true or not. So for a key point the researcher only picks quotes, and you judge whether they bear you out.
 #
 # ## Other sources
 #

@@ -154,7 +154,7 @@ for span in whole.spans:
 table({"step": name, "tokens": tokens} for name, tokens in spent.most_common())
 
 # %% [markdown]
-# On the embedded model, the review costs the most: twice as much as writing the draft. Each edit brings a new review, and each review is many small calls, so no single bar stands out. If you had to save tokens, this table says where to try.
+# On the embedded model, the review costs the most: twice as much as writing the draft. Each edit brings a new review, so the cost is spread over ten calls, and you see it only when you add them up. If you had to save tokens, this table says where to try.
 #
 # ## Where traces go
 #

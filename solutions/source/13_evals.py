@@ -145,7 +145,7 @@ narrow = experiment("narrow judge", judge, dev)
 table(each.row() for each in [*baselines, whole, narrow])
 
 # %% [markdown]
-# On the embedded model, the narrow judge catches more faults than the big prompt, with a quarter of the tokens. It also fails four of the nine good posts, because it takes a loose paraphrase for a new claim. Its F1 is hardly above *always fail*, but its kappa says that it does read the posts. We tuned its questions on train and dev, so we cannot trust that figure yet.
+# On the embedded model, the narrow judge catches more faults than the big prompt, with a quarter of the tokens. It also fails four of the nine good posts, because it takes a loose paraphrase for a new claim. Its F1 interval still includes the score of *always fail*, but its kappa says that it does read the posts. We tuned its questions on train and dev, so we cannot trust that figure yet.
 #
 # ## Test, once
 #

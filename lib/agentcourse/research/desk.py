@@ -58,12 +58,13 @@ class Desk:
                     trouble.append(str(error))
                     source.problems.append(str(error))
 
+        fetch = gather if self.searchable else None
         try:
             with span("invoke_agent researcher", lambda: {"course.question": question}):
                 if is_question(question):
-                    found = investigate(self.model, question, self.library, gather, budget)
+                    found = investigate(self.model, question, self.library, fetch, budget)
                 else:
-                    found = support(self.model, question, self.library, gather, topic)
+                    found = support(self.model, question, self.library, fetch, topic)
         except ModelError as error:
             self.failures.append(error)
             return Answer(question, gap=f"Its researcher stopped: {error}")

@@ -52,8 +52,8 @@ def support(
     found.sort(key=lambda passage: -closeness(weights, passage))
     # A small model picks from whatever it is shown, so it sees only the passages that could be right.
     passages = (found if model.is_large else rivals(weights, found))[:PASSAGES]
-    quotes = [quote for passage in passages for quote in quotes_in(passage)]
-    candidates = [quote for quote in quotes if "?" not in quote.text[-2:] and not is_code(quote.text)]
+    shown = [quote for passage in passages for quote in quotes_in(passage)]
+    candidates = [quote for quote in shown if "?" not in quote.text[-2:] and not is_code(quote.text)]
     picked = pick(model, f"Which facts and figures show this? {point}", candidates, most=4)
     picked += skipped(weights, candidates, picked)
     picked += results(weights, candidates, picked)

@@ -47,8 +47,9 @@ def draft(model: Model, job: Job, sample: int = 0) -> str:
     # No edit saves a draft that runs in circles, copies the examples or has no sections. Draw another.
     try:
         text = attempt(job.profile.instructions + (manner if shown else ""), sample)
-        copied = sum(review.profile == "examples" for review in job.lint(text))
-        repeats = sum(review.comment == REPEATED for review in job.lint(text))
+        broken = job.lint(text)
+        copied = sum(each.profile == "examples" for each in broken)
+        repeats = sum(each.comment == REPEATED for each in broken)
         if copied <= 1 and repeats <= 3 and headings(text) >= job.rules.headings:
             return text
     except ModelError as error:
