@@ -73,7 +73,10 @@ def outputs(page):
 def test_start_here_runs_and_a_citation_opens(lab):
     page = lab("start", lesson("00"))
     expect(outputs(page).get_by_text("Exercise 00.3: not attempted")).to_be_visible()
+    context = outputs(page).get_by_text("details lost in a handoff").first  # beside the quote, and not in it
+    expect(context).to_be_hidden()
     outputs(page).get_by_text("decision-one-agent.md").first.click()
+    expect(context).to_be_visible()
     expect(outputs(page).get_by_text("2.6 times as many tokens").first).to_be_visible()
     page.get_by_role("button", name="Use it").click()
     expect(outputs(page).get_by_text("Run the setup cell again")).to_be_visible()
