@@ -7,7 +7,7 @@ import providers
 from agentcourse import get_model
 from agentcourse.models import Usage, hosted
 from agentcourse.models.meter import total
-from agentcourse.settings import log
+from agentcourse.plumbing.settings import log
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")

@@ -8,12 +8,21 @@ from types import SimpleNamespace
 
 from agentcourse.models import ScriptedModel
 
+TASKS = {
+    "You retell one fact": "text",
+    "the opening line": "opening",
+    "the closing line": "closing",
+    "into the question": "question",
+    "the words to add": "addition",
+}
+
 
 def actor(no=(), unless=(), window=8192, **replies):
     """It says No to a question whose last paragraph matches a pattern in `no`, or any part of which, in `unless`.
 
     Each keyword is a reply, or a function of the prompt: `plan`, `pick`, `sections`, `choice`, `text` (sentences that
-    the writer asks for), `step` (when it is offered tools), `retell`, `answer`, `frame`, or a schema's first field.
+    the writer asks for), `step` (when it is offered tools), `retell`, `answer`, `words` (a short
+    answer), `opening`, `closing`, `question`, `addition`, `place`, or a schema's first field.
     """
 
     def reply(request):
@@ -28,7 +37,8 @@ def actor(no=(), unless=(), window=8192, **replies):
             options = inner.get("enum", [inner["const"]] if "const" in inner else [])
             kind = {
                 "side_by_side": "plan",
-                "point": "text",
+                "answer": "words",
+                "kind": "place" if "subject" in options else "kind",
                 "sentences": "pick" if "Which sentences" in task else "text",
             }.get(name, name)
             if kind == "plan":
@@ -36,21 +46,21 @@ def actor(no=(), unless=(), window=8192, **replies):
             elif kind == "pick":  # the lines under each heading, cut at their full stops
                 groups = [each.partition("\n")[2] for each in prompt.split("\n\n")[:-1]]
                 default = re.split(r"(?<=[.:]) ", " ".join(groups))[: field["maxItems"]]
+            elif kind in ("words", "place"):
+                default = {"words": "It does not say", "place": "subject"}[kind]
             elif kind == "kind":
                 default = "claim" if "claim" in options else "change"
             else:
                 default = options[0] if kind == "choice" else options[: field.get("maxItems")]
         else:
-            kind = "step" if request.tools else "frame" if "Write only its" in task else "retell"
-            kind = "answer" if task.startswith("Answer in") else kind
-            copies = {"retell": prompt.partition("\n\n")[0], "step": "I give up.", "frame": "What would you do?"}
-            default = copies.get(kind, evidence)
+            kind = next((kind for words, kind in TASKS.items() if words in request.system), "retell")
+            kind = "step" if request.tools else "answer" if task.startswith("Answer in") else kind
+            fixed = {"answer": evidence, "step": "I give up.", "opening": "Why?", "closing": "What would you do?"}
+            default = fixed.get(kind, prompt.partition("\n\n")[0])
         line = replies.get(kind, default)
         line = line(prompt) if callable(line) else line
-        if kind == "text" and isinstance(line, str):
+        if kind == "text" and request.schema and isinstance(line, str):
             line = [line]
-        if kind == "text" and name == "point" and isinstance(line, list):
-            line = {"point": "", "detail": " ".join(line)}
         is_bare = request.schema and not isinstance(line, dict | Exception)
         return {name: line} if is_bare else line
 

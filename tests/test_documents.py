@@ -11,9 +11,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentcourse import database
 from agentcourse.errors import CourseError
 from agentcourse.files import ARCHIVE, DATA
+from agentcourse.plumbing import database
 from agentcourse.sources import Document, Library, meaning, open_library
 from agentcourse.sources.files import Files
 from agentcourse.sources.formats import read_document

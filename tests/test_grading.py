@@ -14,9 +14,9 @@ from types import SimpleNamespace as Thing
 import nbformat
 import pytest
 
+from agentcourse.agent.sandbox import sandbox_works
 from agentcourse.cli import main
 from agentcourse.files import ROOT
-from agentcourse.sandbox import sandbox_works
 from agentcourse.teaching import check_notebook, marking
 from agentcourse.teaching.build import execute
 from agentcourse.teaching.cells import Cell
@@ -74,7 +74,7 @@ def test_a_lesson_that_falls_back_on_its_own_answer_gives_no_mark():
 
 def test_marking_works_without_fork_or_bubblewrap_as_on_windows(monkeypatch):
     monkeypatch.setattr(marking, "START", "spawn")
-    monkeypatch.setattr("agentcourse.sandbox.sandbox_works", lambda: False)
+    monkeypatch.setattr("agentcourse.agent.sandbox.sandbox_works", lambda: False)
     assert statuses(["SIZE = 4", RIGHT, CHECK]) == ["passed"]
 
 
@@ -95,7 +95,7 @@ def test_an_answer_that_reads_this_machine_gets_one_mark_everywhere(tmp_path, mo
     assert re.findall(r"Exercise 00.1: (\w+)", shown) == expected and shown.count("cannot use") == 2
     assert "saved.ipynb, as saved at" in shown and "00.1  passed" in shown
     assert statuses(*notebooks) == expected
-    monkeypatch.setattr("agentcourse.sandbox.sandbox_works", lambda: False)
+    monkeypatch.setattr("agentcourse.agent.sandbox.sandbox_works", lambda: False)
     assert statuses(*notebooks) == expected
 
 

@@ -19,13 +19,14 @@ import pytest
 from jupyter_client.manager import start_new_kernel
 
 import providers
-from agentcourse import activity, threads
+from agentcourse import threads
 from agentcourse.errors import CourseError, ModelError
 from agentcourse.evals.dataset import load_labels, load_posts
 from agentcourse.files import PACKAGE
 from agentcourse.models import Schema, ScriptedModel, weights
 from agentcourse.models.current import use_model
-from agentcourse.settings import SETTINGS, setting
+from agentcourse.plumbing import activity
+from agentcourse.plumbing.settings import SETTINGS, setting
 from agentcourse.teaching import checks, fresh
 from agentcourse.teaching.checks import judge
 from agentcourse.teaching.learner import check_file

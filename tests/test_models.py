@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import providers
-from agentcourse import Agent, get_model, settings
+from agentcourse import Agent, get_model
 from agentcourse.agent import Checkpoints
 from agentcourse.cli import main
 from agentcourse.errors import CourseError, ModelError, NotRecorded
@@ -19,6 +19,7 @@ from agentcourse.models import Request, Schema, ScriptedModel, call, user, weigh
 from agentcourse.models.local import _Server
 from agentcourse.models.recordings import Recorded
 from agentcourse.models.schema import json_schema, parse, tidy
+from agentcourse.plumbing import settings
 from agentcourse.tracing import trace
 
 SECRET = "sk-0123456789abcdefgh"

@@ -7,7 +7,7 @@ from agentcourse import deep_agent
 from agentcourse.agent import Workspace
 from agentcourse.errors import CourseError
 from agentcourse.models import ScriptedModel
-from agentcourse.private import hide_secrets, is_private
+from agentcourse.plumbing.private import hide_secrets, is_private
 from agentcourse.tracing import trace
 
 PRIVATE = """id_rsa deploy/id_ed25519.pub prod.env .env .env.local .ENV .env-prod prod.env.bak .netrc _netrc .aws/credentials

@@ -11,11 +11,11 @@ from agentcourse.errors import CourseError, ModelError
 from agentcourse.files import ARCHIVE, DATA
 from agentcourse.models import call
 from agentcourse.research import Brief, read_brief, research
-from agentcourse.research.picking import pick
 from agentcourse.research.planner import plan_parts
 from agentcourse.research.run import compile_research, find_answers
 from agentcourse.sources import Quote
 from agentcourse.threads import parallel
+from agentcourse.verify.picking import pick
 from standins import actor
 
 HANDBOOK = DATA / "handbook"
@@ -345,3 +345,21 @@ def test_only_key_points_that_need_evidence_are_researched():
 def test_a_comparison_keeps_the_question_of_how_they_differ():
     parts = plan_parts(actor(plan=COMPARISON), "How do they differ, and what of performance and rollout?")
     assert [part.aspect for part in parts] == ["how it works", "performance", "rollout"] * 2
+
+
+@pytest.mark.parametrize(("first", "short"), [("The Holm Line runs it.", "Oslo."), ("A firm runs it.", "")])
+def test_a_two_hop_answer_is_a_sources_own_words_and_needs_a_link_between_the_documents(first, short):
+    docs = write(
+        a=f"# Ness ferry\n\nThe Ness ferry is red. {first}", b="# Holm Line\n\nIt is a ferry firm, based in Oslo."
+    )
+    question = ["Where is the firm that runs the red Ness ferry based?"]
+    assert run(actor(no=["give the answer"], words="Oslo"), question, docs).answers[0].short == short
+
+
+@pytest.mark.parametrize("fault", [{"words": "Bergen"}, {"words": "Oslo", "no": ["give the answer", "answer correct"]}])
+def test_a_short_answer_that_no_source_has_or_that_is_not_confirmed_is_dropped(fault):
+    docs = write(
+        a="# Ness ferry\n\nThe Holm Line runs the Ness ferry.", b="# Holm Line\n\nIt is a ferry firm, based in Oslo."
+    )
+    model = actor(**{"no": ["give the answer"], **fault})
+    assert not run(model, ["Where is the firm that runs the Ness ferry based?"], docs).answered

@@ -22,8 +22,7 @@ def servers(monkeypatch):
         text=lambda prompt: (
             "Skua belongs to the Ledger team." if "editor asks" in prompt else "The Ledger team owns Skua."
         ),
-        frame=lambda prompt: "Who owns yours?" if "last line" in prompt else "Who owns Skua?",
-        unless=["Paragraph [13] of"],
+        place="second",
     )
     monkeypatch.setattr("agentcourse.servers.get_model", lambda: model)
     Path("root/job").mkdir(parents=True)

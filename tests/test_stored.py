@@ -12,11 +12,11 @@ from agentcourse import Agent, get_model, tool
 from agentcourse.agent import Approval, Checkpoints, approve
 from agentcourse.errors import CourseError
 from agentcourse.evals.dataset import load_labels, load_posts, save_label
-from agentcourse.handover import saved_findings
 from agentcourse.models import ScriptedModel
 from agentcourse.research import research
 from agentcourse.research.memory import Memory
 from agentcourse.research.run import compile_research
+from agentcourse.sources.handover import saved_findings
 from agentcourse.sources.websearch import WebSearch
 from agentcourse.teaching.grading.review import SAVED, Review
 from agentcourse.tracing import load_traces, trace

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from agentcourse import Agent, deep_agent
 from agentcourse.agent import Shell, Workspace
+from agentcourse.agent.sandbox import sandbox_works
 from agentcourse.errors import CourseError
 from agentcourse.models import ScriptedModel, call
-from agentcourse.sandbox import sandbox_works
 
 
 @pytest.fixture
@@ -94,7 +94,7 @@ def test_the_shell_waits_for_approval():
 @pytest.mark.parametrize("sandboxed", [True, False])
 def test_the_shell_has_limits_and_no_keys(files, monkeypatch, sandboxed):
     if not sandboxed:
-        monkeypatch.setattr("agentcourse.sandbox.sandbox_works", lambda: False)
+        monkeypatch.setattr("agentcourse.agent.sandbox.sandbox_works", lambda: False)
     monkeypatch.setenv("OPENAI_API_KEY", "sk-0123456789abcdef")
     assert "0123456789" not in Shell(files).shell("env")
     assert len(Shell(files).python("print('x' * 100_000)")) < 4100
@@ -137,7 +137,7 @@ def test_a_command_with_quotes_reaches_the_shell_as_typed(monkeypatch):
     command = f'"{sys.executable}" -c "print(\'a  b\')"'
     assert Shell("w").shell(command) == "a  b\n"
     # Windows quotes each item of a list again, so without a sandbox the command must stay one string.
-    monkeypatch.setattr("agentcourse.sandbox.sandbox_works", lambda: False)
+    monkeypatch.setattr("agentcourse.agent.sandbox.sandbox_works", lambda: False)
     started, popen = [], subprocess.Popen
     monkeypatch.setattr(subprocess, "Popen", lambda given, **more: started.append(given) or popen(given, **more))
     assert (Shell("w").shell(command), started) == ("a  b\n", [command])

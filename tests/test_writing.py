@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from agentcourse.research import research
 from agentcourse.threads import parallel
 from agentcourse.writing import lint, load_profile, read_job, revise, write
 from agentcourse.writing.brief import read_guideline
+from agentcourse.writing.draft import draft
 from agentcourse.writing.editor import edit
 from agentcourse.writing.image import make_image
 from agentcourse.writing.loop import improve, refine
@@ -28,13 +30,12 @@ RESEARCH = "We cut the tool list from 31 to 7, in a long and patient effort that
 MIDDLE = "The team went from 31 tools to 7."
 GOOD = f"Fewer tools can be better.\n\n{MIDDLE}\n\nHow long is your list?"
 RULES = load_profile().rules
+ROOMY = 32_000  # a window for which paragraphs are written whole
 
 
 def writer(**replies):
-    def frame(prompt):
-        return GOOD.split("\n\n")[0 if "first line" in prompt else 2]
-
-    return actor(**{"text": MIDDLE, "frame": frame, **replies})
+    opening, _, closing = GOOD.split("\n\n")
+    return actor(**{"text": MIDDLE, "opening": opening, "closing": closing, **replies})
 
 
 @pytest.fixture(autouse=True)
@@ -153,7 +154,7 @@ def test_a_heading_that_is_not_understood_is_named_and_never_merged():
 def test_a_rule_is_written_once_for_the_prompt_and_the_check():
     shutil.copytree(PROFILES / "linkedin", "mine")
     Path("mine/Extra.MD").write_bytes("\ufeff## BANNED WORDS:\r\n\r\n* Went\r\n".encode())
-    post = write(model := writer(), ".", "mine")
+    post = write(model := writer(window=ROOMY), ".", "mine")
     assert any("Went" in each.system for each in model.requests) and "Banned word: went." in str(post.broken)
     Path("mine/Extra.MD").write_text("## Rules\n- Lenght: 5 words")
     with pytest.raises(CourseError, match="Lenght"):
@@ -223,7 +224,7 @@ def test_opinion_is_left_alone(job):
 
 def test_what_cannot_be_mended_is_listed_and_never_pasted_in(monkeypatch, capsys):
     Path("guideline.md").write_text(GUIDELINE.replace(POINT, order := "Highlight the limits of long lists."))
-    monkeypatch.setattr("agentcourse.cli.get_model", lambda: writer(no=["cover this point"], kind="instruction"))
+    monkeypatch.setattr("agentcourse.cli.get_model", lambda: writer(no=["give the answer"], kind="instruction"))
     assert main(["write", "."]) == 1
     assert f"A key point is missing: {order}" in capsys.readouterr().err and Path("post.md").read_text().strip() == GOOD
 
@@ -242,7 +243,8 @@ def test_a_long_post_is_shortened_by_the_model():
     assert len(post.text) <= 400 and post.text.startswith("Fewer tools") and post.text.endswith("your list?")
 
 
-def test_an_article_has_sections_citations_and_the_sources_code():
+@pytest.mark.parametrize("window", [8192, ROOMY])
+def test_an_article_has_sections_citations_and_the_sources_code(window):
     Path("docs").mkdir()
     Path("docs/ramp.md").write_text(
         "# Ramp\n\n## Raising\n\nRaise the ramp with:\n\n```sh\nramp up  --slow\n```\n\n## Locking\n\nA pin locks it."
@@ -252,14 +254,24 @@ def test_an_article_has_sections_citations_and_the_sources_code():
     )
     Path("research.md").unlink()
     research(actor(), "guideline.md", "docs", ".")
-    said = iter(["One command raises it.", "A small pin holds it."])
+
+    def said(prompt):
+        is_pin = "job: Locking" in prompt or prompt.startswith(("A pin", "Locking"))
+        return "A small pin holds it." if is_pin else "One command raises it."
+
     post = write(
-        writer(title={"title": "Ramps", "headings": ["Up", "Locked"]}, text=lambda prompt: next(said)), ".", "article"
+        writer(title={"title": "Ramps", "headings": ["Up", "Locked"]}, text=said, window=window), ".", "article"
     )
-    assert post.text.startswith("# Ramps\n") and "## Up\n\nOne command raises it.[1]" in post.text and not post.broken
+    assert (
+        post.text.startswith("# Ramps\n")
+        and re.search(r"## Up\n\nOne command raises it[.:]\[1]", post.text)
+        and not post.broken
+    )
     assert "```sh\nramp up  --slow\n```" in post.text and "## Sources\n\n1. ramp.md, Raising" in post.text
     job = read_job(".", "article")
-    assert [each.kind for each in exact(job, post.text.replace("--slow", "--fast"))] == ["code"]
+    assert {each.kind for each in exact(job, post.text.replace("--slow", "--fast"))} == {"code"} and post.text.count(
+        "ramp up"
+    ) == 1
 
 
 def test_a_corrected_report_wins_and_course_run_keeps_it(monkeypatch):
@@ -291,7 +303,7 @@ def test_a_draft_survives_a_failing_provider_and_a_rerun_continues():
         return ModelError("unavailable", "Down.") if "A sentence of the post" in prompt else "They delve into 31 tools."
 
     with pytest.raises(ModelError):
-        write(writer(text=down_for_edits), ".")
+        write(writer(text=down_for_edits, window=ROOMY), ".")
     assert "delve" in Path("post_0.md").read_text()
     post = write(writer(), ".")
     assert (post.number, post.text) == (1, GOOD)
@@ -320,7 +332,7 @@ def test_each_request_is_done_or_reported():
     write(writer(), ".")
     model = actor(
         no=["what was asked"],
-        unless=["Paragraph [13] of"],
+        unless=["^(Fewer|How).*\n\nAn editor says"],
         requests=["Put the fix first", "Be funny"],
         kind=lambda said: {"Put the fix first": "first", "Be funny": "style"}.get(said, "claim"),
         text="Ha.",
@@ -385,3 +397,73 @@ def test_feedback_deletes_nothing_when_the_model_rules_out_every_paragraph():
     with pytest.raises(CourseError, match="Not done: Lose the part on cats"):
         revise(model, ".", "Lose the part on cats")
     assert Path("post.md").read_text().strip() == GOOD
+
+
+@pytest.mark.parametrize(
+    ("said", "place", "left"),
+    [
+        ("Lose the second paragraph", "second", [0, 2]),
+        ("Lose the last line", "last", [0, 1]),
+        ("Lose the last sentence of the first paragraph", "last", None),
+    ],
+)
+def test_feedback_finds_a_part_by_its_place_or_says_that_it_cannot(said, place, left):
+    write(writer(), ".")
+    model = actor(kind=lambda text: "delete" if "Lose" in text else "claim", place=place)
+    if left:
+        assert revise(model, ".", said).text.split("\n\n") == [GOOD.split("\n\n")[n] for n in left]
+    else:
+        with pytest.raises(CourseError, match="Not done"):
+            revise(model, ".", said)
+
+
+def test_a_request_that_lifts_a_ban_is_still_carried_out():
+    write(writer(), ".")
+    model = actor(
+        choice="the text may contain hashtags",
+        kind=lambda said: "add" if "#" in said else "claim",
+        addition="#ferries",
+        place="last",
+    )
+    post = revise(model, ".", "Finish with the hashtag #ferries")
+    assert post.text == f"{GOOD}\n\n#ferries" and not post.broken
+
+
+def test_each_fact_is_retold_by_itself_and_one_that_gains_a_name_or_fails_a_check_is_left_out():
+    Path("research.md").write_text("Wrong picks fell. Two lists merged. The menu shrank. A bot was retired.")
+    told = {
+        "Wrong picks fell.": "Fewer picks were wrong.",
+        "Two lists merged.": "Then Acme merged two lists.",
+        "The menu shrank.": "The menu grew.",
+        "A bot was retired.": "They retired a bot.",
+    }
+    model = writer(text=told.get, no=["fully supported|conclude"])
+    assert "picks" not in draft(model, read_job(".", model=model))
+    model = writer(text=told.get, unless=["menu grew", "^(Fewer picks were wrong|They retired a bot).\\n\\nBased"])
+    assert draft(model, read_job(".", model=model)).split("\n\n")[1] == "Fewer picks were wrong. They retired a bot."
+
+
+def test_a_point_is_written_from_the_documents_on_its_topic():
+    Path("docs").mkdir()
+    Path("docs/other.md").write_text("# Gates\n\nThe rollback failed twice.")
+    sections = "".join(f"## Part {n}\n\nThe Ness ramp jammed on day {n}.\n\n" for n in range(6))
+    Path("docs/ness.md").write_text(f"# The Ness ramp\n\n{sections}## Undoing\n\nThe rollback of the Ness ramp failed.")
+    Path("guideline.md").write_text("## Topic\nThe jammed Ness ramp\n## Key points\n- The rollback failed.")
+    Path("research.md").unlink()
+    report = research(actor(), "guideline.md", "docs", ".")
+    passages = read_job(".").evidence["The rollback failed."]
+    assert {each.source for each in [*report.answers[0].quotes, *passages]} == {"ness.md"}
+
+
+def test_an_instruction_is_met_by_a_paragraph_that_answers_its_question():
+    Path("guideline.md").write_text(GUIDELINE.replace(POINT, "Give the count."))
+    model = actor(kind="instruction", question="How many?", unless=['(?s)^(?!The team).*question "How many'])
+    job = read_job(".", model=model)
+    assert review(model, job, GOOD) == []
+    assert [each.kind for each in review(model, job, GOOD.replace(MIDDLE, "Lists are a trap for anyone."))] == ["point"]
+
+
+def test_a_post_that_cannot_be_said_more_briefly_loses_a_detail():
+    long = GOOD.replace(MIDDLE, f"{MIDDLE} It was {'very ' * 60}slow.")
+    Path("guideline.md").write_text(GUIDELINE.replace("400", "300"))
+    assert improved(actor(no=["fully supported"], text="No."), long).text == GOOD

@@ -7,8 +7,8 @@ import sys
 from datetime import UTC, date, datetime
 from pathlib import Path
 
-from agentcourse.database import Database
 from agentcourse.models import Usage
+from agentcourse.plumbing.database import Database
 
 STATE = Path(__file__).parent / "state"
 NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")  # of a user or a thread: it has no slash, so user/thread is unambiguous

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from agentcourse.evals.judge import Verdict, narrow_judge
 from agentcourse.files import read_text
-from agentcourse.handover import is_edited
 from agentcourse.models import Model
+from agentcourse.plumbing.settings import log
 from agentcourse.research import Report, research
 from agentcourse.research.floor import Floor
-from agentcourse.settings import log
+from agentcourse.sources.handover import is_edited
 from agentcourse.tracing import Trace, span, trace
 from agentcourse.writing import Job, Version, load_profile, read_job, write
 from agentcourse.writing.brief import read_guideline

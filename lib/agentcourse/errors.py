@@ -1,5 +1,8 @@
 """The errors that the course raises on purpose. Each message names the cause and the next step."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class CourseError(Exception):
     """Something the user can put right. The command prints it without a traceback."""
@@ -33,3 +36,13 @@ class ScriptEnded(AssertionError):
 
 class NotRecorded(CourseError):
     """Replay was asked for a request that nobody has recorded."""
+
+
+@contextmanager
+def unless_bad_reply() -> Iterator[None]:
+    """Leave the block if a reply is cut off, empty or refused. An outage or a limit still stops the caller."""
+    try:
+        yield
+    except ModelError as error:
+        if not error.is_bad_reply:
+            raise

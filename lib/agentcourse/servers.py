@@ -14,10 +14,10 @@ from agentcourse.errors import CourseError
 from agentcourse.files import DATA
 from agentcourse.models import get_model
 from agentcourse.models.meter import spending_cap, spent_this_hour
+from agentcourse.plumbing.settings import redact
 from agentcourse.research import Brief
 from agentcourse.research.memory import Memory
 from agentcourse.research.run import compile_research, find_answers, keep_video
-from agentcourse.settings import redact
 from agentcourse.sources.opening import as_sources, fill
 from agentcourse.text import one_line
 from agentcourse.tracing import trace

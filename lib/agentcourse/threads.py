@@ -11,7 +11,7 @@ from contextvars import ContextVar, copy_context
 from functools import partial
 from queue import SimpleQueue
 
-from agentcourse.activity import doing
+from agentcourse.plumbing.activity import doing
 
 TICK = 0.05  # seconds between two looks at whether waiting work was cancelled
 GRACE = 0.4  # seconds that stopped work gets to tidy up; less than an async caller gives the whole run

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from agentcourse.files import check_format
-from agentcourse.private import hide_secrets
-from agentcourse.settings import log, setting
+from agentcourse.plumbing.private import hide_secrets
+from agentcourse.plumbing.settings import log, setting
 
 FORMAT = 1
 _active: ContextVar[tuple[Any, str] | None] = ContextVar("tracer and thread", default=None)

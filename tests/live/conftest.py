@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from agentcourse.files import ROOT
-from agentcourse.settings import KEY_NAMES, setting
+from agentcourse.plumbing.settings import KEY_NAMES, setting
 
 # Read before any test hides them.
 REAL_KEYS = {name: setting(name) for name in KEY_NAMES if setting(name)}

@@ -19,7 +19,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import providers
 from agentcourse.files import ROOT
-from agentcourse.settings import SETTINGS
+from agentcourse.plumbing.settings import SETTINGS
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on the PATH")

@@ -3,7 +3,7 @@
 import pytest
 
 from agentcourse import get_model
-from agentcourse.settings import KEYS
+from agentcourse.plumbing.settings import KEYS
 from contract import CONTRACT
 
 

@@ -14,7 +14,7 @@ from agentcourse.agent.tool import Tool, tool
 from agentcourse.errors import CourseError
 from agentcourse.models.messages import Json, Message, ToolCall, arguments_object
 from agentcourse.models.schema import explain
-from agentcourse.settings import log
+from agentcourse.plumbing.settings import log
 
 Gates = Sequence[str] | Mapping[str, bool | Callable[[ToolCall], object]]
 

@@ -10,11 +10,11 @@ from pydantic import TypeAdapter
 
 from agentcourse.agent.middleware import CallTool, Middleware
 from agentcourse.agent.run import Pause, Run, result_of
-from agentcourse.database import Database
 from agentcourse.errors import CourseError
 from agentcourse.models.messages import Message, ToolCall, digest
-from agentcourse.private import hide_secrets
-from agentcourse.settings import redact
+from agentcourse.plumbing.database import Database
+from agentcourse.plumbing.private import hide_secrets
+from agentcourse.plumbing.settings import redact
 
 FORMAT = 1
 TABLES = """

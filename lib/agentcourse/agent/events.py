@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from agentcourse.activity import happened
 from agentcourse.agent.bridge import call_back
 from agentcourse.models.messages import Message, ToolCall
+from agentcourse.plumbing.activity import happened
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from agentcourse.models.base import Model, OnText
 from agentcourse.models.messages import Message, Request, ToolCall, user
 from agentcourse.models.meter import meter, spending_cap
 from agentcourse.models.spans import served_by
-from agentcourse.settings import log, redact
+from agentcourse.plumbing.settings import log, redact
 from agentcourse.threads import Cancelled, check_cancelled, parallel
 from agentcourse.tracing import span
 

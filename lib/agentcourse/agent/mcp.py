@@ -23,7 +23,7 @@ from agentcourse.errors import CourseError
 from agentcourse.files import read_text
 from agentcourse.models.messages import Json
 from agentcourse.models.schema import tidy
-from agentcourse.settings import redact, setting
+from agentcourse.plumbing.settings import redact, setting
 from agentcourse.threads import wait_for
 
 LONGEST_CALL = 4 * 3600  # seconds, however much progress a server reports

@@ -10,7 +10,7 @@ from agentcourse.agent.tool import tool
 from agentcourse.errors import CourseError
 from agentcourse.files import read_text, write_text
 from agentcourse.models.messages import Message, Request
-from agentcourse.private import hide_secrets
+from agentcourse.plumbing.private import hide_secrets
 
 MAX_CHARACTERS = 8000  # it is sent with every request
 

@@ -7,7 +7,7 @@ from agentcourse.agent.run import Run
 from agentcourse.agent.workspace import PAGE, Workspace
 from agentcourse.files import write_text
 from agentcourse.models.messages import Message, Request, ToolCall, digest, estimate_tokens
-from agentcourse.private import hide_secrets
+from agentcourse.plumbing.private import hide_secrets
 
 PREVIEW = 200  # characters from each end
 

@@ -16,7 +16,7 @@ from agentcourse.errors import CourseError
 from agentcourse.models.base import Model, OnText
 from agentcourse.models.messages import Json, Message, ToolCall, Usage
 from agentcourse.models.schema import parse
-from agentcourse.settings import redact
+from agentcourse.plumbing.settings import redact
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from agentcourse.agent.middleware import Middleware
+from agentcourse.agent.sandbox import run_limited, sandbox_works
 from agentcourse.agent.tool import tool
 from agentcourse.agent.workspace import Workspace
 from agentcourse.errors import CourseError
-from agentcourse.private import hide_secrets
-from agentcourse.sandbox import run_limited, sandbox_works
+from agentcourse.plumbing.private import hide_secrets
 
 
 class Shell(Middleware):

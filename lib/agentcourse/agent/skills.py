@@ -12,7 +12,7 @@ from agentcourse.agent.workspace import Workspace
 from agentcourse.errors import CourseError
 from agentcourse.files import read_text
 from agentcourse.models.messages import Message, Request
-from agentcourse.settings import log
+from agentcourse.plumbing.settings import log
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from agentcourse.agent.run import Run
 from agentcourse.agent.workspace import Workspace
 from agentcourse.files import write_text
 from agentcourse.models.messages import Message, Request, digest, estimate_tokens, user
-from agentcourse.private import hide_secrets
+from agentcourse.plumbing.private import hide_secrets
 from agentcourse.text import sentences
 
 INSTRUCTIONS = (

@@ -14,7 +14,7 @@ from agentcourse.agent.middleware import Middleware
 from agentcourse.agent.tool import tool
 from agentcourse.errors import CourseError
 from agentcourse.files import write_text
-from agentcourse.private import hide_secrets, is_private
+from agentcourse.plumbing.private import hide_secrets, is_private
 
 PAGE = 4000  # characters that read_file gives at a time
 MAX_BYTES = 50_000_000

@@ -6,8 +6,8 @@ from typing import Literal
 from pydantic import field_validator
 
 from agentcourse.evals.dataset import Post
-from agentcourse.markdown import blocks, plain
 from agentcourse.models import Model, Schema, assistant, user
+from agentcourse.plumbing.markdown import blocks, plain
 from agentcourse.writing import Job
 from agentcourse.writing.reviewer import exact, missing_points, unsupported_claims
 

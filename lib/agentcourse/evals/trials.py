@@ -12,7 +12,7 @@ from agentcourse.errors import CourseError, ModelError
 from agentcourse.evals.cases import Case
 from agentcourse.models import Usage, meter
 from agentcourse.models.base import resampled
-from agentcourse.settings import log
+from agentcourse.plumbing.settings import log
 from agentcourse.threads import parallel
 
 Z = 1.96  # standard errors in a 95% interval

@@ -9,7 +9,7 @@ from agentcourse.models.base import OnText
 from agentcourse.models.hosted import THINKING_ROOM, Hosted
 from agentcourse.models.messages import Json, Message, Request, ToolCall, Usage, arguments_object, digest
 from agentcourse.models.schema import closed
-from agentcourse.settings import setting
+from agentcourse.plumbing.settings import setting
 
 FINISHES: dict[str, Any] = {
     "end_turn": "done",

@@ -9,13 +9,13 @@ from typing import Literal, Protocol
 
 from pydantic import BaseModel
 
-from agentcourse.activity import happened
 from agentcourse.errors import CourseError, ModelError
 from agentcourse.models.messages import Json, Message, Request, user
 from agentcourse.models.meter import check_limits, count, count_outage, reserve
 from agentcourse.models.schema import Schema, ask_for, parse
 from agentcourse.models.spans import answered, asked
-from agentcourse.settings import redact
+from agentcourse.plumbing.activity import happened
+from agentcourse.plumbing.settings import redact
 from agentcourse.tracing import span
 
 OnText = Callable[[str], object] | None

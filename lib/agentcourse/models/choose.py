@@ -12,7 +12,7 @@ from agentcourse.models.local import Local
 from agentcourse.models.meter import spending_cap
 from agentcourse.models.openai import OpenAI
 from agentcourse.models.recordings import RECORDINGS, Recorded
-from agentcourse.settings import KEYS, find, key_name, load_secrets, setting
+from agentcourse.plumbing.settings import KEYS, find, key_name, load_secrets, setting
 
 # The only place where model ids stand: the adapter, the cheap default, and the stronger tier.
 PROVIDERS = {

@@ -17,7 +17,7 @@ from agentcourse.models.markup import AnswerOnly
 from agentcourse.models.messages import Json, Message, Request, Usage
 from agentcourse.models.schema import describe
 from agentcourse.models.windows import Window, ask_window
-from agentcourse.settings import number, setting
+from agentcourse.plumbing.settings import number, setting
 
 OPTIONAL = ("stream_options", "parallel_tool_calls", "logprobs", "top_logprobs")  # dropped if the server objects
 LEAST_REPLY = 200  # tokens that a prompt must leave free

@@ -7,7 +7,7 @@ from agentcourse.models.base import Model, OnText
 from agentcourse.models.choose import describe_model, get_model
 from agentcourse.models.compatible import Compatible
 from agentcourse.models.messages import Message, Request
-from agentcourse.settings import KEYS, SETTINGS, colab_secrets, key_name, save_settings, setting
+from agentcourse.plumbing.settings import KEYS, SETTINGS, colab_secrets, key_name, save_settings, setting
 
 
 class Current(Model):

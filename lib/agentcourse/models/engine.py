@@ -15,7 +15,7 @@ from agentcourse.errors import ModelError
 from agentcourse.files import read_text, write_text
 from agentcourse.models.messages import Json, digest
 from agentcourse.models.weights import CONVERTED, READY, cache_folder, fetch_weights
-from agentcourse.settings import KEY_NAMES, log
+from agentcourse.plumbing.settings import KEY_NAMES, log
 from agentcourse.threads import Cancelled, sleep
 
 

@@ -6,7 +6,7 @@ from agentcourse.errors import ModelError, NotRecorded
 from agentcourse.models.base import Model, OnText
 from agentcourse.models.hosted import patience
 from agentcourse.models.messages import Message, Request
-from agentcourse.settings import log, number
+from agentcourse.plumbing.settings import log, number
 
 REST = 120  # seconds before a model that failed is asked again
 PATIENCE = 20  # seconds of silence before the next model is asked

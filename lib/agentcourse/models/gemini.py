@@ -9,7 +9,7 @@ from agentcourse.models.base import OnText
 from agentcourse.models.failures import Reported
 from agentcourse.models.hosted import THINKING_ROOM, Hosted
 from agentcourse.models.messages import Json, Message, Request, ToolCall, Usage, parse_arguments
-from agentcourse.settings import setting
+from agentcourse.plumbing.settings import setting
 
 
 class Gemini(Hosted):

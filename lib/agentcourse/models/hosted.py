@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from agentcourse import activity
 from agentcourse.errors import CourseError, ModelError
 from agentcourse.models.base import Model, OnText
 from agentcourse.models.failures import explain
@@ -14,8 +13,9 @@ from agentcourse.models.messages import Json, Message, Request, Signed, Usage, d
 from agentcourse.models.meter import count
 from agentcourse.models.spans import served_by
 from agentcourse.models.waiting import Silence, listen
-from agentcourse.private import hide_secrets
-from agentcourse.settings import KEYS, find, key_name, log, number, setting
+from agentcourse.plumbing import activity
+from agentcourse.plumbing.private import hide_secrets
+from agentcourse.plumbing.settings import KEYS, find, key_name, log, number, setting
 from agentcourse.threads import check_cancelled, sleep
 from agentcourse.tracing import annotate
 

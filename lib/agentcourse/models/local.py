@@ -3,12 +3,12 @@
 import json
 import threading
 
-from agentcourse.activity import doing
 from agentcourse.models.base import Model, OnText
 from agentcourse.models.compatible import Compatible
 from agentcourse.models.messages import Json, Message, Request
 from agentcourse.models.windows import Window
-from agentcourse.settings import number
+from agentcourse.plumbing.activity import doing
+from agentcourse.plumbing.settings import number
 from agentcourse.threads import check_cancelled
 
 _one_at_a_time = threading.Lock()  # the server has one slot; waiting here cannot run into a timeout

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from agentcourse.errors import ModelError
 from agentcourse.models.messages import Usage
-from agentcourse.settings import number
+from agentcourse.plumbing.settings import number
 from agentcourse.threads import TICK, check_cancelled
 
 HOUR = 3600

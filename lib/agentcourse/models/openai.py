@@ -16,7 +16,7 @@ from agentcourse.models.messages import (
     parse_arguments,
 )
 from agentcourse.models.schema import closed
-from agentcourse.settings import setting
+from agentcourse.plumbing.settings import setting
 
 ASIDE = "commentary"  # the phase of a message that says what the model is about to do, and is no answer
 

@@ -11,7 +11,7 @@ from agentcourse.errors import CourseError, NotRecorded
 from agentcourse.files import DATA, check_format, read_text
 from agentcourse.models.base import Model, OnText
 from agentcourse.models.messages import Json, Message, Request, ToolCall, Usage, digest
-from agentcourse.settings import redact
+from agentcourse.plumbing.settings import redact
 
 RECORDINGS = DATA / "recordings"
 FORMAT = 1

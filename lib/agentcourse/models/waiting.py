@@ -5,7 +5,7 @@ from collections.abc import Callable
 from queue import Empty, SimpleQueue
 
 from agentcourse.models.messages import Message
-from agentcourse.settings import log
+from agentcourse.plumbing.settings import log
 from agentcourse.threads import TICK, cancellable, check_cancelled, start
 
 NOTICE = 10.0  # seconds of silence before the wait is shown; it is shown again each time it has doubled

@@ -9,9 +9,9 @@ from contextvars import copy_context
 from pathlib import Path
 from typing import Any
 
-from agentcourse.activity import board, doing
 from agentcourse.errors import CourseError, ModelError
-from agentcourse.settings import log, setting
+from agentcourse.plumbing.activity import board, doing
+from agentcourse.plumbing.settings import log, setting
 from agentcourse.threads import check_cancelled
 
 READY = ("ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf")

@@ -8,7 +8,7 @@ from pathlib import Path
 from agentcourse.errors import CourseError
 from agentcourse.files import read_text
 from agentcourse.models import Model
-from agentcourse.sections import items, kind_of, parts
+from agentcourse.sources.guidelines import items, kind_of, parts
 from agentcourse.text import links_in, one_line
 
 LONGEST_QUESTION = 1000

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from agentcourse.markdown import plain
+from agentcourse.plumbing.markdown import plain
 from agentcourse.sources import Quote
 from agentcourse.text import names, one_line
 

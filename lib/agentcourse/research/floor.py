@@ -6,20 +6,21 @@ A strong model passes through the same layers, and follows its own leads for as 
 import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from agentcourse.agent import Middleware, Run
 from agentcourse.agent.middleware import CallModel
-from agentcourse.errors import ModelError
+from agentcourse.errors import unless_bad_reply
 from agentcourse.models import Message, Model, Request, ToolCall, assistant, call, user
 from agentcourse.models.choices import choose
 from agentcourse.models.messages import estimate_tokens
 from agentcourse.models.meter import Meter
 from agentcourse.research.findings import NOT_SAID, Finding, Part
-from agentcourse.research.picking import pick
-from agentcourse.research.prose import conclude
+from agentcourse.research.prose import conclude, point_at
 from agentcourse.research.tools import Desk
 from agentcourse.sources import Quote
 from agentcourse.verify.checker import evidence, helps
+from agentcourse.verify.picking import pick
 
 GO_ON = "That does not answer the question yet. Use a tool now to look for the missing fact."
 DOUBT = 10  # times the doubt about the best passage, past which another is left out
@@ -78,7 +79,7 @@ class Sift(Layer):
         offered = list(dict.fromkeys(section for _, section in listed if section not in started))
         menu = "\n".join(f"- {name}" for name in offered)
         prompt = f"I want to know this: {self.part.question}\n\nSections:\n{menu}\n\nWhich three best cover"
-        chosen = choose(model, f"{prompt} {self.desk.about}?", "sections", offered, 3, about="") if offered else []
+        chosen = choose(model, f"{prompt} {self.desk.about}?", "sections", offered, 3) if offered else []
         return [each for name in chosen for each in listed if each[1] == name]
 
     def sentences(self, model: Model, fresh: Sequence[Quote]) -> list[Quote]:
@@ -91,8 +92,11 @@ class Sift(Layer):
     def passages(self, model: Model, fresh: Sequence[Quote]) -> list[Quote]:
         """From a long list it picks the first few, whatever they say. So it sees one passage at a time."""
         unread = [each for each in self.desk.passages if set(each.quotes) & set(fresh)]
+        if self.part.is_point:  # the writer looks closer, so the first two that help will do
+            helpful = (each for each in unread if helps(model, evidence(each.quotes), self.part.asked) >= 0.5)
+            return [quote for each in islice(helpful, 2) for quote in each.quotes if quote in fresh]
         chances = {each: helps(model, evidence(each.quotes), self.part.asked) for each in unread}
-        best = sorted(unread, key=lambda each: -chances[each])[: self.desk.limits.keep - 1 - self.part.is_point]
+        best = sorted(unread, key=lambda each: -chances[each])[: self.desk.limits.keep - 1]
         # It leans to Yes for anything near the subject, so each passage is also held against the best.
         least = max(0.5, 1 - DOUBT * (1 - max(chances.values())))
         return [quote for each in best if chances[each] >= least for quote in each.quotes if quote in fresh]
@@ -118,8 +122,11 @@ class Enough(Middleware):
 
     def conclude(self, model: Model) -> Finding | None:
         # A small model often points one sentence beside the answer, so a narrow question gets the passages whole.
-        quotes = self.desk.around_kept() if self.part.is_narrow else self.desk.kept
-        return conclude(model, self.part, quotes, self.desk.library)
+        desk, part = self.desk, self.part
+        found = conclude(model, part, desk.around_kept() if part.is_narrow else desk.kept, desk.library)
+        with unless_bad_reply():
+            return found or point_at(model, part.question, desk.in_view(), desk.library)
+        return None
 
 
 class GoOn(Layer):
@@ -127,13 +134,10 @@ class GoOn(Layer):
 
     def around_model(self, run: Run, request: Request, call_model: CallModel) -> Message:
         desk, made = self.desk, [str(each) for each in run.calls]
-        try:
+        with unless_bad_reply():
             reply = call_model(replace(request, messages=[*request.messages, user(GO_ON)]))
             if any(str(each) not in made for each in reply.tool_calls):
                 return reply
-        except ModelError as error:
-            if not error.is_bad_reply:
-                raise
         best = [quote.source for quote in (desk.kept or desk.shown)[:1]]
         leads = [call("contents", document=each) for each in best if len(desk.library.sections(each)) >= LONG]
         leads += [call("search", query=f"{self.part.question} {quote.plain}") for quote in desk.kept[:1]]

@@ -6,9 +6,10 @@ from itertools import zip_longest
 
 from pydantic import Field, create_model
 
-from agentcourse.models import Model, Schema, assistant, user
+from agentcourse.models import Model, Schema
+from agentcourse.models.choices import as_turns
+from agentcourse.plumbing.settings import log
 from agentcourse.research.findings import Answer, Part
-from agentcourse.settings import log
 from agentcourse.sources import Library, Passage
 from agentcourse.text import one_line
 
@@ -76,13 +77,11 @@ EXAMPLES = {
 
 def plan_parts(model: Model, question: str) -> list[Part]:
     """One part for each aspect of each subject. The planner is shown no document, or it would start to answer."""
-    shown = []
-    for asked, (subjects, aspects) in EXAMPLES.items():
-        shown += [
-            user(asked),
-            assistant(json.dumps({"side_by_side": len(subjects) > 1, "subjects": subjects, "aspects": aspects})),
-        ]
-    plan = model.extract([*shown, user(question)], Plan, system=PLAN, max_tokens=300)
+    shown = {
+        asked: json.dumps({"side_by_side": len(subjects) > 1, "subjects": subjects, "aspects": aspects})
+        for asked, (subjects, aspects) in EXAMPLES.items()
+    }
+    plan = model.extract(as_turns(shown, question), Plan, system=PLAN, max_tokens=300)
     subjects, aspects = (
         list(dict.fromkeys(filter(None, map(one_line, each)))) for each in (plan.subjects, plan.aspects)
     )

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import combinations, groupby, product
+from itertools import combinations, groupby, permutations, product
 
-from agentcourse.errors import ModelError
-from agentcourse.markdown import plain
-from agentcourse.models import Model
+from agentcourse.models import Model, Schema
+from agentcourse.plumbing.markdown import plain
 from agentcourse.research.findings import Finding, Part, quotation
-from agentcourse.research.picking import pick
 from agentcourse.sources import Library, Quote
 from agentcourse.text import figures, keywords, leans_back, names, one_line, overlap, sentences, unsupported
-from agentcourse.verify.checker import answers, backing, closest, evidence, fully_supports, supports
+from agentcourse.verify.checker import answers, backing, closest, confirms, evidence, fully_supports, supports
+from agentcourse.verify.picking import pick
+from agentcourse.verify.saying import write
 
 BATCH = 4  # sentences
 RETELL = (
@@ -24,15 +24,6 @@ def by_document(quotes: Sequence[Quote]) -> list[list[Quote]]:
     """The best document first, and its quotes in the order in which it has them."""
     sources = dict.fromkeys(quote.source for quote in quotes)
     return [sorted((q for q in quotes if q.source == source), key=lambda q: q.start) for source in sources]
-
-
-def write(model: Model, text: str, task: str, length: int = 120) -> str:
-    try:
-        return model.chat(f"{text}\n\n{task}", max_tokens=length).text
-    except ModelError as error:
-        if not error.is_bad_reply:
-            raise
-        return ""
 
 
 def statements(reply: str) -> list[str]:
@@ -89,13 +80,33 @@ def conclude(model: Model, part: Part, kept: Sequence[Quote], library: Library) 
         return quotation([*pick(model, part.question, alone, most=1), *alone][0])
     chains = [a + b for a, b in combinations(documents, 2) if linked(a, b, part.question, library)]
     task = f"Answer in one short, complete sentence, from the text above alone: {part.question}"
-    for text in (given, evidence(documents[-1]))[: len(documents)]:
-        for sentence in statements(write(model, text, task))[-1:]:
-            if not answers(model, sentence, part.question):
-                continue
-            if finding := checked(model, sentence, documents) or checked(model, sentence, chains):
-                return finding
+    for sentence in statements(write(model, given, task))[-1:]:
+        if answers(model, sentence, part.question):
+            return checked(model, sentence, documents) or checked(model, sentence, chains)
     return None
+
+
+class Words(Schema):
+    answer: str
+    """Only the name, figure or words that answer it."""
+
+
+def point_at(model: Model, question: str, shown: Sequence[Quote], library: Library) -> Finding | None:
+    """The answer as a few of a source's words. A small model cannot check a sentence that makes two hops."""
+    task = f"Question: {question}\nCopy the answer from the text above, in as few words as you can."
+    said = one_line(model.extract(f"{evidence(shown)}\n\n{task}", Words, max_tokens=300).answer).rstrip(".")
+    holding = [quote for quote in shown if overlap(said, quote.plain) == 1]
+    if not holding or overlap(said, question) == 1:
+        return None
+    home = max(holding, key=lambda quote: overlap(question, evidence([quote])))
+    ours, *others = by_document([home, *(quote for quote in shown if quote != home)])
+    # A chain joins what was asked about to a document that it names. Within one, a sentence is the stricter test.
+    theirs = max(others, key=lambda quotes: overlap(question, evidence(quotes)), default=[])
+    if not theirs or not any(b[0].source in library.named_in(evidence(a)) for a, b in permutations((ours, theirs))):
+        return None
+    if not confirms(model, evidence([*theirs, *ours]), question, said):
+        return None
+    return Finding(f"{said}.", (closest(question, theirs)[0], home))
 
 
 def linked(ours: Sequence[Quote], theirs: Sequence[Quote], question: str, library: Library) -> bool:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 
-from agentcourse.markdown import as_table, escaped, fenced, plain, table_cells
 from agentcourse.models.messages import Json
+from agentcourse.plumbing.markdown import as_table, escaped, fenced, plain, table_cells
 from agentcourse.research.findings import Answer, Finding, Part, quotation
 from agentcourse.sources import Library, Quote
 

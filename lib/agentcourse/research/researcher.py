@@ -46,6 +46,8 @@ def investigate(
     limits = limits or limits_for(model)
     # A key point gets one look. The writer searches again where that was too little.
     desk = Desk(library, replace(limits, tokens=0) if part.is_point else limits, part.aspect or part.question, gather)
+    if part.is_point and not gather:
+        desk.within = library.about(part.topic, part.query)
     with meter() as used:
         run = researcher(model, desk, (floor or Floor()).layers(desk, part, used)).run(part.question)
     if run.stop_reason not in ("done", "max_steps", "max_tokens"):

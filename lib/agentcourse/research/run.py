@@ -6,8 +6,8 @@ from pathlib import Path
 
 from agentcourse.errors import CourseError
 from agentcourse.files import set_aside, write_text
-from agentcourse.handover import FORMAT, is_edited, saved_findings, stamp
 from agentcourse.models import Model
+from agentcourse.plumbing.settings import log
 from agentcourse.research.brief import Brief, read_brief
 from agentcourse.research.findings import Answer, Part
 from agentcourse.research.floor import Floor
@@ -15,8 +15,8 @@ from agentcourse.research.limits import limits_for
 from agentcourse.research.memory import Memory
 from agentcourse.research.report import Report
 from agentcourse.research.team import Team
-from agentcourse.settings import log
 from agentcourse.sources import Document, Source
+from agentcourse.sources.handover import FORMAT, is_edited, saved_findings, stamp
 from agentcourse.sources.opening import Given, as_sources, fill, name_of
 from agentcourse.tracing import span
 

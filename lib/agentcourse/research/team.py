@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from agentcourse.errors import CourseError, ModelError
 from agentcourse.models import Model
+from agentcourse.plumbing.settings import log
 from agentcourse.research.findings import Answer, Finding, Part
 from agentcourse.research.floor import Floor
 from agentcourse.research.limits import LEAST, Limits, limits_for
@@ -12,7 +13,6 @@ from agentcourse.research.memory import Memory
 from agentcourse.research.planner import plan_parts, standalone
 from agentcourse.research.prose import summarise
 from agentcourse.research.researcher import investigate
-from agentcourse.settings import log
 from agentcourse.sources import Quote, Source
 from agentcourse.threads import parallel
 

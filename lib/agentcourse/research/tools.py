@@ -23,6 +23,7 @@ class Desk:
         self.kept: list[Quote] = []
         self.sifted = 0  # how many of the shown sentences have been kept or passed over
         self.listed: list[tuple[str, str]] = []  # documents and their sections, from `contents`
+        self.within: list[str] = []  # if any, the only documents to search
 
     @property
     def tools(self) -> list[Tool]:
@@ -35,7 +36,7 @@ class Desk:
             self.gather(query)
         # Sections that are being opened at the same time get most of the room.
         room = self.limits.passages // 2 if self.listed else self.limits.passages
-        return self.show(self.library.search(query, room, skip=self.passages))
+        return self.show(self.library.search(query, room, self.passages, self.within))
 
     def contents(self, document: str) -> str:
         """List a document's sections, the likeliest first."""
@@ -73,6 +74,11 @@ class Desk:
         kept = [p for quote in self.kept for p in self.passages if quote in p.quotes]
         homes = list(dict.fromkeys([*self.passages[:1], *kept]))
         return [quote for p in dict.fromkeys([*homes[:2], *homes[2:][-self.limits.keep // 2 :]]) for quote in p.quotes]
+
+    def in_view(self) -> list[Quote]:
+        """The latest look, after the first search's best passage."""
+        passages = dict.fromkeys([*self.passages[:1], *self.passages[-self.limits.passages :]])
+        return [quote for passage in passages for quote in passage.quotes if quote.plain]
 
     def known(self, document: str) -> str:
         if document not in self.library.sources():

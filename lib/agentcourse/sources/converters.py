@@ -9,7 +9,7 @@ from email.parser import HeaderParser
 from typing import Any
 
 from agentcourse.errors import CourseError
-from agentcourse.markdown import as_table
+from agentcourse.plumbing.markdown import as_table
 from agentcourse.text import one_line
 
 FRAME = "script, style, noscript, template, svg, nav, footer, button, [role=navigation], .headerlink, #comments"

@@ -7,7 +7,7 @@ from itertools import accumulate
 from textwrap import dedent
 from typing import Literal
 
-from agentcourse.markdown import plain, table_rows
+from agentcourse.plumbing.markdown import plain, table_rows
 
 Kind = Literal["sentence", "code", "table"]
 

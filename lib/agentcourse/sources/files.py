@@ -12,8 +12,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from agentcourse.errors import CourseError
-from agentcourse.private import is_private
-from agentcourse.settings import redact, setting
+from agentcourse.plumbing.private import is_private
+from agentcourse.plumbing.settings import redact, setting
 from agentcourse.sources.document import Document
 from agentcourse.sources.formats import is_media, read_document
 

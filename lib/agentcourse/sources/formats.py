@@ -9,8 +9,8 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 
 from agentcourse.errors import CourseError
-from agentcourse.markdown import as_table, blocks, fenced, plain
-from agentcourse.private import hide_secrets
+from agentcourse.plumbing.markdown import as_table, blocks, fenced, plain
+from agentcourse.plumbing.private import hide_secrets
 from agentcourse.sources import converters
 from agentcourse.sources.captions import read_captions
 from agentcourse.sources.document import Document, in_places

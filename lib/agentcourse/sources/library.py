@@ -7,12 +7,12 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from agentcourse.markdown import plain
-from agentcourse.settings import log
-from agentcourse.sources.document import Passage
+from agentcourse.plumbing.markdown import plain
+from agentcourse.plumbing.settings import log
+from agentcourse.sources.document import Passage, Quote
 from agentcourse.sources.meaning import NoEmbeddings, as_matrix, embed
 from agentcourse.sources.store import Store
-from agentcourse.text import keywords
+from agentcourse.text import keywords, overlap
 
 DEPTH = 50  # how far down each ranking is read
 EMBED_ALL = 5000  # passages; in a larger library, only those that keywords have brought up get a vector
@@ -27,6 +27,16 @@ def fuse(*rankings: Sequence[int]) -> list[int]:
         for place, item in enumerate(ranking):
             scores[item] += 10**6 // (place + 10)
     return [item for item, _ in scores.most_common()]
+
+
+def most_like(text: str, quotes: Sequence[Quote]) -> list[Quote]:
+    """Single quotes in order, by their words and by their meaning."""
+    told = [f"{plain(each.lead_in) * (each.kind != 'sentence')} {each.plain}".strip() for each in quotes]
+    rankings = [sorted(range(len(told)), key=lambda index: -overlap(text, told[index]))]
+    with suppress(NoEmbeddings):
+        scores = as_matrix(embed(told)) @ as_matrix(embed([text]))[0]
+        rankings.insert(0, (-scores).argsort(kind="stable").tolist())
+    return [quotes[index] for index in fuse(*rankings)]
 
 
 class Library(Store):
@@ -49,6 +59,13 @@ class Library(Store):
             ranked = list(dict.fromkeys([*ranked[:2], *named, *self._best_of(linked, query)[:2], *ranked]))
         found = map(self.passage, ranked[: limit + len(skip)])
         return [passage for passage in found if passage not in skip][:limit]
+
+    def about(self, topic: str, detail: str) -> list[str]:
+        """The sources on a topic. "The rollback failed" is in many postmortems, and only one of them is meant."""
+        found = [each.source for each in self.search(topic, 5)]
+        if len(found) < 5 or len(set(found)) > 1:  # no one document owns the topic, so the detail may lead to another
+            found += [each.source for each in self.search(detail, 2)]
+        return list(dict.fromkeys([*self.named_in(f"{topic} {detail}"), *found]))
 
     def _rank(self, query: str, limit: int, within: Collection[str]) -> list[int]:
         by_keywords = self.by_keywords(query, limit, within)

@@ -11,7 +11,7 @@ from typing import Any
 from agentcourse.models.messages import digest
 from agentcourse.models.recordings import FORMAT, RECORDINGS, as_line, load
 from agentcourse.models.weights import cache_folder
-from agentcourse.settings import log, setting
+from agentcourse.plumbing.settings import log, setting
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 FILES = ("tokenizer.json", "onnx/model_quantized.onnx")

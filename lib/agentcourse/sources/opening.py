@@ -6,7 +6,7 @@ from pathlib import Path
 
 from agentcourse.errors import CourseError
 from agentcourse.models import Model
-from agentcourse.settings import log
+from agentcourse.plumbing.settings import log
 from agentcourse.sources.files import Files, Repository, Source
 from agentcourse.sources.library import Library
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
-from agentcourse.database import Database
-from agentcourse.settings import redact
+from agentcourse.plumbing.database import Database
+from agentcourse.plumbing.settings import redact
 from agentcourse.sources.document import Document, Passage, Quote
 from agentcourse.sources.structure import passages
 

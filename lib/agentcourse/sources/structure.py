@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentcourse.markdown import Block, blocks, plain
+from agentcourse.plumbing.markdown import Block, blocks, plain
 from agentcourse.sources.document import Kind
 from agentcourse.text import sentence_spans
 

@@ -14,7 +14,7 @@ import httpx2
 from agentcourse.errors import CourseError
 from agentcourse.models import Model, Request, user
 from agentcourse.models.gemini import Gemini
-from agentcourse.settings import setting
+from agentcourse.plumbing.settings import setting
 from agentcourse.sources.captions import clock
 from agentcourse.sources.document import Document, in_places
 from agentcourse.sources.files import Source

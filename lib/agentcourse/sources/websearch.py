@@ -8,7 +8,7 @@ from agentcourse.files import check_format, read_text, write_text
 from agentcourse.models import Message, Model, Request, user
 from agentcourse.models.choose import PROVIDERS, rehearsal_folder
 from agentcourse.models.messages import Json, digest
-from agentcourse.settings import log, redact
+from agentcourse.plumbing.settings import log, redact
 from agentcourse.sources.document import Document
 from agentcourse.sources.files import Source
 from agentcourse.sources.web import fetch

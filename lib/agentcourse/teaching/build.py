@@ -16,7 +16,7 @@ from nbclient.exceptions import CellExecutionError
 from agentcourse.errors import CourseError
 from agentcourse.files import ROOT, read_text, write_text
 from agentcourse.models.recordings import RECORDINGS, as_line, load
-from agentcourse.settings import log
+from agentcourse.plumbing.settings import log
 from agentcourse.teaching.lessons import HANDED_OUT, HEADING
 from agentcourse.teaching.master import masters, notebook, relative, tags
 from agentcourse.teaching.worked import worked_answers

@@ -2,12 +2,12 @@
 
 import shutil
 
+from agentcourse.agent.sandbox import sandbox_works
 from agentcourse.errors import CourseError
 from agentcourse.models import get_model, meter
 from agentcourse.models.choose import PROVIDERS, describe_model
 from agentcourse.models.weights import find_weights
-from agentcourse.sandbox import sandbox_works
-from agentcourse.settings import KEYS, env_file, key_name, setting
+from agentcourse.plumbing.settings import KEYS, env_file, key_name, setting
 
 
 def doctor(live: bool = False) -> bool:

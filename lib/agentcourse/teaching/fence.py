@@ -69,7 +69,7 @@ def _from_notebook(frame: types.FrameType | None) -> bool:
         module = frame.f_globals.get("__name__", "")
         if module == "__main__":
             return True
-        if module.startswith((*HOUSEKEEPING, "agentcourse.settings", "agentcourse.teaching")):
+        if module.startswith((*HOUSEKEEPING, "agentcourse.plumbing.settings", "agentcourse.teaching")):
             return False
         frame = frame.f_back
     return False

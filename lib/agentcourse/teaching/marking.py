@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from agentcourse.agent.sandbox import run_limited
 from agentcourse.files import PACKAGE
-from agentcourse.sandbox import run_limited
 from agentcourse.teaching.answers import Answers, Attempt
 from agentcourse.teaching.cells import code_of, encodable
 from agentcourse.teaching.fence import COURSE

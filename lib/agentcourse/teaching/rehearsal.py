@@ -10,7 +10,7 @@ import nbformat
 from agentcourse.errors import CourseError
 from agentcourse.files import write_text
 from agentcourse.models.choose import chosen, rehearsal_folder
-from agentcourse.settings import env_file, log
+from agentcourse.plumbing.settings import env_file, log
 from agentcourse.teaching.build import execute
 from agentcourse.teaching.master import masters, notebook
 

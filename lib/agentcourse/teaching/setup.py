@@ -7,7 +7,7 @@ from pathlib import Path
 from agentcourse.models import Model
 from agentcourse.models.choose import describe_model
 from agentcourse.models.current import current
-from agentcourse.settings import colab_secrets
+from agentcourse.plumbing.settings import colab_secrets
 from agentcourse.teaching import folders
 from agentcourse.teaching.folders import session, work_folder
 from agentcourse.teaching.lessons import lessons

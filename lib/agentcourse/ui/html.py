@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from agentcourse.agent import Run
 from agentcourse.models import Message
-from agentcourse.settings import redact
+from agentcourse.plumbing.settings import redact
 from agentcourse.tracing import Span, Trace
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from agentcourse.activity import Board, Task
-from agentcourse.settings import redact
+from agentcourse.plumbing.activity import Board, Task
+from agentcourse.plumbing.settings import redact
 from agentcourse.threads import start
 from agentcourse.ui.html import COLOURS, block, card, note, safe
 

@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from agentcourse import activity
 from agentcourse.agent import Run
 from agentcourse.errors import CourseError
 from agentcourse.models import Message, Usage
 from agentcourse.models.choose import describe_model
 from agentcourse.models.current import current
 from agentcourse.models.meter import total
-from agentcourse.settings import log, redact
+from agentcourse.plumbing import activity
+from agentcourse.plumbing.settings import log, redact
 from agentcourse.ui import html
 from agentcourse.ui.live import CellView
 

@@ -11,9 +11,9 @@ from typing import Any
 import ipywidgets as w
 from IPython.core.getipython import get_ipython
 
-from agentcourse import activity
 from agentcourse.errors import CourseError
 from agentcourse.models.current import current
+from agentcourse.plumbing import activity
 from agentcourse.threads import Cancelled, cancellable, start
 from agentcourse.ui import html, live
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import ipywidgets as w
 
-from agentcourse import activity
 from agentcourse.agent import Run, approve, edit, reject, respond
 from agentcourse.errors import CourseError
 from agentcourse.models import ToolCall
 from agentcourse.models.choose import PROVIDERS
 from agentcourse.models.current import use_model
 from agentcourse.models.messages import arguments_text, parse_arguments
-from agentcourse.settings import key_name, setting
+from agentcourse.plumbing import activity
+from agentcourse.plumbing.settings import key_name, setting
 from agentcourse.ui import html
 from agentcourse.ui.panel import ROW, WIDE, Panel
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import groupby, permutations
 
-from agentcourse.markdown import plain
 from agentcourse.models import Model
+from agentcourse.plumbing.markdown import plain
 from agentcourse.sources import Quote
 from agentcourse.text import figures, numerals, overlap
 
@@ -48,13 +48,24 @@ def answers(model: Model, text: str, question: str) -> bool:
     return model.chance_of_yes(f'{text}\n\nDoes the text above give the answer to the question "{question}"?') >= 0.5
 
 
+def confirms(model: Model, passage: str, question: str, answer: str) -> bool:
+    """Two wordings, and both must agree: each alone lets through answers to a neighbouring question."""
+    asked = f"{passage}\n\nQuestion: {question}"
+    wordings = (
+        f"{asked}\nProposed answer: {answer}\n\nIs that answer correct, according to the text above?",
+        f"{asked}\nAnswer: {answer}\n\nIs this answer supported by the text?",
+    )
+    return all(model.chance_of_yes(each) >= 0.5 for each in wordings)
+
+
 def helps(model: Model, passage: str, question: str) -> float:
     return model.chance_of_yes(f"Question: {question}\n\n{passage}\n\nDoes this passage help to answer the question?")
 
 
-def is_claim(model: Model, sentence: str) -> bool:
-    """A sentence with a figure in it always is."""
-    return bool(numerals(sentence)) or model.chance_of_yes(f"{sentence}\n\nDoes it state a fact?", system=CLAIMS) >= 0.5
+def is_claim(model: Model, sentence: str, topic: str = "") -> bool:
+    """A sentence with a figure in it always is, unless that only names the topic, as the 3.12 of "Python 3.12" does."""
+    has_figure = bool(numerals(sentence) - numerals(topic))
+    return has_figure or model.chance_of_yes(f"{sentence}\n\nDoes it state a fact?", system=CLAIMS) >= 0.5
 
 
 def backing(model: Model, sentence: str, groups: Sequence[Sequence[Quote]]) -> tuple[Quote, ...]:

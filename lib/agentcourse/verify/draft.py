@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from agentcourse.errors import CourseError
-from agentcourse.markdown import blocks, plain, table_rows
 from agentcourse.models import Model
+from agentcourse.plumbing.markdown import blocks, plain, table_rows
 from agentcourse.sources import Library, Quote
 from agentcourse.text import leans_back, one_line, overlap, sentences
 from agentcourse.verify.checker import backing, is_claim

@@ -6,20 +6,30 @@ from dataclasses import dataclass, field, replace
 
 from agentcourse.errors import CourseError
 from agentcourse.models import Model
-from agentcourse.sections import PARTS, items, kind_of, parts
+from agentcourse.models.choices import as_turns
+from agentcourse.sources.guidelines import PARTS, items, kind_of, parts
 from agentcourse.text import one_line
+from agentcourse.verify.saying import attempt
 from agentcourse.writing.rules import Rules, with_rule
 from agentcourse.writing.wording import exact_forms
 
 MAX_POINTS = 12
 MAX_GUIDELINE = 20_000  # characters
 PRONOUNS = {"we": r"(?i)\b(we|our|ours|ourselves)\b|\b[Uu](?-i:s)\b", "I": r"\bI\b(?![/.])|\b([Mm]y|me|mine|myself)\b"}
+ASKER = "Turn an instruction to a writer into the question that the text must answer. Keep its words."
+QUESTIONS = {
+    "Explain why the old pump failed.": "Why did the old pump fail?",
+    "Show how to bleed a radiator.": "How do you bleed a radiator?",
+    "Costs of the repair": "What did the repair cost?",
+    "Describe the inspection.": "What was done in the inspection?",
+}
 
 
 @dataclass(frozen=True)
 class Point:
     text: str
     kind: str = "claim"  # or instruction, opening or closing
+    question: str = ""  # that an instruction wants answered
 
 
 @dataclass
@@ -73,7 +83,7 @@ def read_guideline(text: str, rules: Rules, model: Model | None = None, feedback
     for point in points:
         kind = kind_of(point, model)
         brief.exclusions += [point] * (kind == "exclusion")
-        brief.points += [Point(point, kind)] * (kind != "exclusion")
+        brief.points += [Point(point, kind, _as_question(model, point, kind))] * (kind != "exclusion")
     brief.constrain(model, brief.about.get("tone", ""))
     for line in [*items(found.get("constraints", "")), *feedback]:
         if not brief.constrain(model, line):
@@ -83,3 +93,7 @@ def read_guideline(text: str, rules: Rules, model: Model | None = None, feedback
         voice = next((voice for voice, words in PRONOUNS.items() if re.search(words, own)), "third person")
         brief.rules = replace(brief.rules, voice=voice)
     return brief
+
+
+def _as_question(model: Model | None, point: str, kind: str) -> str:
+    return one_line(attempt(model, as_turns(QUESTIONS, point), system=ASKER)) if model and kind == "instruction" else ""

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Sequence
 
-from agentcourse.errors import ModelError
-from agentcourse.markdown import plain
+from agentcourse.errors import unless_bad_reply
 from agentcourse.models import Model
+from agentcourse.plumbing.markdown import plain
+from agentcourse.sources.guidelines import items
 from agentcourse.text import leans_back, overlap, sentences
 from agentcourse.verify.checker import evidence, fully_supports
 from agentcourse.writing.brief import Point
-from agentcourse.writing.draft import PARAGRAPH, frame, paragraph, write_sentences
+from agentcourse.writing.draft import PARAGRAPH, laid_out, sources, tell, write_sentences
+from agentcourse.writing.frame import frame
 from agentcourse.writing.job import Job
-from agentcourse.writing.lint import MARKUP, Review, paragraphs, prose_sentences, size, words
+from agentcourse.writing.lint import MARKS, MARKUP, SOURCES, Review, paragraphs, prose_sentences, size, words
 from agentcourse.writing.reviewer import as_quotation, is_sound, makes_point, origins, says_again
 
 TRIES = 2  # for one fault, in one round
@@ -21,7 +23,6 @@ TASKS = {
     "copied": "Say this again in short sentences, one fact each. Add nothing.",
     "voice": "Say the same thing, and name who is meant.",
 }
-MARKS = r"(?:\[\d+\])*$"  # a paragraph's citations
 
 
 def edit(model: Model, job: Job, text: str, reviews: Sequence[Review], sample: int = 0) -> str:
@@ -31,11 +32,8 @@ def edit(model: Model, job: Job, text: str, reviews: Sequence[Review], sample: i
     # One edit for each place. The next review says whether that was enough.
     firsts = {each.location or each.comment: each for each in reversed(ranked)}
     for review in (each for each in ranked if each in firsts.values() and each.location in text):
-        try:
+        with unless_bad_reply():  # the fault stays, and the next review finds it again
             text = mend(model, job, text, review, sample)
-        except ModelError as error:
-            if not error.is_bad_reply:  # the fault stays, and the next review finds it again
-                raise
     return fit(model, job, text, sample) if reviews else text
 
 
@@ -124,16 +122,16 @@ def add_point(model: Model, job: Job, text: str, point: Point, sample: int) -> s
             new, old = frame(model, job, point.kind, text, attempt), found[0 if point.kind == "opening" else -1]
         else:
             length = min(job.target_words // (len(job.body) + 1), PARAGRAPH)
-            new = paragraph(model, job, point, job.evidence[point.text][:2], length, text, attempt)
             old = _home(job, text, point)
+            new = "\n\n".join(laid_out(job, tell(model, job, point, length, text.replace(old, ""), attempt)))
         if new and not origins(job, new) and makes_point(model, job, new, point):
             if len(found) > 2 and all(_home(job, text, other) != old for other in job.body if other != point):
                 return text.replace(re.sub(MARKS, "", old, count=1), new, 1)
-            return f"{new}\n\n{text}" if point.kind == "opening" else _insert(text, new, point.kind == "closing")
+            return f"{new}\n\n{text}" if point.kind == "opening" else insert(text, new, point.kind == "closing")
     return text
 
 
-def _insert(text: str, new: str, last: bool = False) -> str:
+def insert(text: str, new: str, last: bool = False) -> str:
     before, closing, after = text.rpartition("".join(paragraphs(text)[-1:]) or "\0")
     return f"{before}{closing}\n\n{new}{after}" if last or not before else f"{before}{new}\n\n{closing}{after}"
 
@@ -144,15 +142,35 @@ def fit(model: Model, job: Job, text: str, sample: int = 0) -> str:
         for old in sorted(paragraphs(text), key=len, reverse=True):
             if most and size(text, unit) > most:
                 text = _shorten(model, job, text, re.sub(MARKS, "", old, count=1), sample)
-        spare = [(point, each) for point in job.body for each in job.evidence[point.text]]
-        spare.sort(key=lambda pair: overlap(pair[1].text, text))  # what the post has used least comes first
-        for point, passage in spare[: 1 + len(spare) // 2]:
+        while most and size(text, unit) > most and (shorter := _without_a_detail(model, job, text)):
+            text = shorter
+        for number, point in enumerate(job.body):
             if (lack := least - size(text, unit)) > 0:
-                length = min(PARAGRAPH, 15 + lack // (1 if unit == "words" else 6))
-                more = Point(f"Add what this source says about: {point.text}", "instruction")
-                home, new = _home(job, text, point), paragraph(model, job, more, [passage], length, text, sample)
-                text = text.replace(home, f"{home}\n\n{new}", 1) if not home.endswith(":") else _insert(text, new)
+                length = 15 + lack // (len(job.body) - number) // (1 if unit == "words" else 6)
+                text = _extend(model, job, text, point, length, sample)
     return text
+
+
+def _without_a_detail(model: Model, job: Job, text: str) -> str:
+    """The text less a paragraph's last sentence, if one can go and leave every point made."""
+    made = [point for point in job.body if makes_point(model, job, text, point)]
+    longest_first = sorted(map(sentences, paragraphs(text)), key=len, reverse=True)
+    cut = (drop(text, found[-1]) for found in longest_first if len(found) > 1)
+    return next((new for new in cut if new != text and all(makes_point(model, job, new, each) for each in made)), "")
+
+
+def _extend(model: Model, job: Job, text: str, point: Point, length: int, sample: int) -> str:
+    """More on a point, after the paragraph that makes it."""
+    body, _, listed = text.partition(SOURCES)
+    cited = [plain(each) for each in items(listed)]
+    told = [each for each in tell(model, job, point, length, body, sample) if each.quotes]
+    if not (new := "\n\n".join(laid_out(job, told, cited if listed else None))):
+        return text
+    home = _home(job, body, point)
+    # In an article, at the end of its section, so that no code is parted from its paragraph.
+    end = body.find("\n\n## ", body.find(home)) if job.is_article else body.find(home) + len(home)
+    body = insert(body, new) if end < 0 or home.endswith(":") else f"{body[:end]}\n\n{new}{body[end:]}"
+    return body + sources(cited)
 
 
 def _shorten(model: Model, job: Job, text: str, old: str, sample: int) -> str:
@@ -162,4 +180,4 @@ def _shorten(model: Model, job: Job, text: str, old: str, sample: int) -> str:
     )
     new = write_sentences(model, job, prompt, count, sample)
     is_shorter = words(new) and len(new) < len(old) and new.endswith("?") == old.endswith("?")
-    return text.replace(old, new, 1) if is_shorter else text
+    return text.replace(old, new, 1) if is_shorter and fully_supports(model, plain(old), new) else text

@@ -5,23 +5,25 @@ from dataclasses import replace
 
 from pydantic import Field
 
-from agentcourse.markdown import plain
 from agentcourse.models import Model, Schema
-from agentcourse.models.choices import sort
+from agentcourse.models.choices import as_turns, sort
+from agentcourse.plumbing.markdown import plain
 from agentcourse.text import one_line, sentences
+from agentcourse.verify.checker import supports
+from agentcourse.verify.saying import attempt
 from agentcourse.writing.draft import write_sentences
-from agentcourse.writing.editor import MARKS, TRIES, edit, evidence_near
+from agentcourse.writing.editor import TRIES, edit, evidence_near, insert
 from agentcourse.writing.job import Job
-from agentcourse.writing.lint import Review, lint, paragraphs, size
+from agentcourse.writing.lint import MARKS, Review, lint, paragraphs, prose_sentences, size
 from agentcourse.writing.wording import exact_forms
 
 SORTER = (
     "Sort an editor's requests about a post: make it shorter or longer; move a part first or last; delete a part; "
-    "change or add something in one place; or change the style throughout."
+    "add a new statement; change one place; or change the style throughout."
 )
 ACTIONS = {
     "Way too wordy": "shorter",
-    "Say that it was on a Monday": "change",
+    "Say that it was on a Monday": "add",
     "Needs more detail overall": "longer",
     "Lead with the price": "first",
     "The history belongs at the bottom": "last",
@@ -30,6 +32,25 @@ ACTIONS = {
     "Sound more confident": "style",
     "Finish on a warning": "change",
     "Avoid the passive": "style",
+    "Thank the night shift": "add",
+}
+PLACER = "Which existing part of a post does a request name: the first, second, third or last, or one by its subject?"
+PLACES = {
+    "Lead with the price": "subject",
+    "Lose the closing question": "last",
+    "The second sentence is clumsy": "second",
+    "Soften the opener": "first",
+    "The history belongs at the bottom": "subject",
+    "Bring paragraph 3 up to the start": "third",
+    "Finish on a warning": "last",
+    "Thank the night shift": "subject",
+    "The intro should come at the very end": "first",
+}
+ADDER = "An editor asks for something to be added to a post. Write only the words to add."
+ADDITIONS = {
+    "Say that it was on a Monday": "It was on a Monday.",
+    "Sign off with @holmferry": "@holmferry",
+    "mention that the slides are coming soon": "The slides are coming soon.",
 }
 
 
@@ -53,31 +74,55 @@ def apply(model: Model, job: Job, text: str, request: str) -> tuple[str, bool, b
             return *_resize(model, job, text, int(once[2]) * (1 if once[1] == "Add" else -1), once[3]), False
     for form in forms:
         job.brief.constrain(None, form)
-    if forms and (job.rules != before or _broken(job, text)):
+    # A rule that only allows something changes no word, so the request that brought it must still be carried out.
+    allows = forms != [request] and all(re.fullmatch(r".*: yes|Allowed.*|Voice: (we|I)", form) for form in forms)
+    if forms and not allows:
         for sample in range(TRIES):
             text = edit(model, job, text, _broken(job, text), sample)
         return text, not _broken(job, text), True
-    action = sort(model, request, SORTER, ACTIONS)
+    action = "style" if job.rules.voice != before.voice else sort(model, request, SORTER, ACTIONS)
     if action in ("shorter", "longer"):
         return *_resize(model, job, text, size(text, "words") // (-6 if action == "shorter" else 6), "words"), False
-    targets = paragraphs(text) if action == "style" else _about(model, text, request)
-    if action in ("first", "last", "delete"):
-        new = _move(text, targets[0], action) if targets else text
-        return new, new != text, False
     new = text
-    for old in (re.sub(MARKS, "", each, count=1) for each in targets):
-        new = new.replace(old, rewrite(model, job, old, request), 1)
-    return new, new != text, action == "style"
+    if action == "style":
+        for old in (re.sub(MARKS, "", each, count=1) for each in paragraphs(text)):
+            new = new.replace(old, rewrite(model, job, old, request, facts=False), 1)
+    elif action == "add":
+        new = _add(model, text, request)
+    elif (part := _about(model, text, request)) and action == "change":
+        new = text.replace(old := re.sub(MARKS, "", part, count=1), rewrite(model, job, old, request), 1)
+    elif part:
+        new = _move(text, part, action)
+    return new, new != text, new != text and (action == "style" or bool(forms))
 
 
-def rewrite(model: Model, job: Job, old: str, request: str) -> str:
-    """A passage as the request would have it, or as it was if no try did what was asked."""
-    given = evidence_near(job, "", f"{request} {old}")
-    prompt = f"Facts:\n{given}\n\nA passage of the post: {old}\n\nRewrite it as the editor asks: {request}"
+def _add(model: Model, text: str, request: str) -> str:
+    """The author's own statement, as a paragraph: where they say, or else before the closing."""
+    new = one_line(attempt(model, as_turns(ADDITIONS, request), system=ADDER))
+    if not new or new in text or not _did(model, "", new, request):
+        return text
+    place = sort(model, request, PLACER, PLACES)
+    return _move(f"{text}\n\n{new}", new, "first") if place == "first" else insert(text, new, last=place == "last")
+
+
+def _did(model: Model, old: str, new: str, request: str) -> bool:
+    change = f"Before: {old}\nAfter: {new}" if old else f"Added to a post: {new}"
+    question = f'{change}\n\nThe editor asked: "{request}"\nDoes the new text do what was asked?'
+    return model.chance_of_yes(question) >= 0.5
+
+
+def rewrite(model: Model, job: Job, old: str, request: str, facts: bool = True) -> str:
+    """A passage as the request would have it, or as it was if no try did what was asked.
+
+    A change of style is shown no `facts`, and may say nothing new.
+    """
+    given = f"Facts:\n{evidence_near(job, '', f'{request} {old}')}\n\n" if facts else ""
+    prompt = f"{given}A passage of the post: {old}\n\nRewrite it as the editor asks: {request}"
     for sample in range(TRIES):
         new = write_sentences(model, job, prompt, len(sentences(old)) + 1, sample)
-        question = f'Before: {old}\nAfter: {new}\n\nThe editor asked: "{request}"\nDoes the new text do what was asked?'
-        if new and new != one_line(old) and model.chance_of_yes(question) >= 0.5:
+        if not new or new == one_line(old) or not _did(model, old, new, request):
+            continue
+        if facts or (new.endswith("?") if old.endswith("?") else supports(model, old, new)):
             return new
     return old
 
@@ -97,28 +142,27 @@ def _resize(model: Model, job: Job, text: str, change: int, unit: str) -> tuple[
     return text, size(text, unit) >= wanted if change > 0 else size(text, unit) <= wanted
 
 
-def _about(model: Model, text: str, request: str) -> list[str]:
-    """The paragraph that a request is about. Asked to choose from a list, a small model takes the first."""
-    found = paragraphs(text)
-    places = {len(found): "the last, the closing", 1: "the first, the opening"}
-
-    def chance(number: int) -> float:
-        place = f"Paragraph {number} of {len(found)}" + f" ({places.get(number)})" * (number in places)
-        return model.chance_of_yes(
-            f'An editor says of a post: "{request}"\n\n{place}: {plain(found[number - 1])}\n\n'
-            "Is this the paragraph that the editor means?"
-        )
-
-    chances = {number: chance(number) for number in range(1, len(found) + 1)}
-    return [found[number - 1] for number in sorted(chances, key=lambda n: -chances[n])[:1] if chances[number]]
+def _about(model: Model, text: str, request: str) -> str:
+    """The paragraph or sentence that a request is about. Nothing, if that is in doubt."""
+    by_sentence = "sentence" in request.lower()
+    found = prose_sentences(text) if by_sentence else paragraphs(text)
+    if (place := sort(model, request, PLACER, PLACES)) != "subject":
+        if by_sentence and "paragraph" in request.lower():  # one place inside another needs --passage
+            return ""
+        return "".join(found[{"first": 0, "second": 1, "third": 2, "last": -1}[place] :][:1])
+    # Asked to choose from a list, a small model takes the first.
+    question = f'\n\nAn editor says: "{request}"\nIs the text above the part that the editor means?'
+    chances = {each: model.chance_of_yes(plain(each) + question) for each in found}
+    best = max(found, key=chances.__getitem__, default="")
+    return best if chances.get(best, 0) >= 0.5 else ""
 
 
 def _move(text: str, part: str, where: str) -> str:
-    others = [each for each in paragraphs(text) if each != part]
-    if not others:
+    before, _, after = text.partition(part)
+    gap = "\n\n" if before.endswith("\n") or after.startswith("\n") else " "
+    rest = f"{before.rstrip()}{gap}{after.lstrip()}".strip()
+    if not paragraphs(rest):
         return text
-    rest = re.sub(r"\n{3,}", "\n\n", text.replace(part, "", 1)).strip()
-    if where == "delete":
-        return rest
-    anchor = others[0 if where == "first" else -1]
-    return rest.replace(anchor, f"{part}\n\n{anchor}" if where == "first" else f"{anchor}\n\n{part}", 1)
+    if where == "first":
+        return rest.replace(anchor := paragraphs(rest)[0], f"{part}\n\n{anchor}", 1)
+    return rest if where == "delete" else insert(rest, part, last=True)

@@ -11,7 +11,7 @@ from agentcourse.files import read_text, set_aside
 from agentcourse.models import Usage
 from agentcourse.models.choose import IMAGE_MODELS, PROVIDERS
 from agentcourse.models.meter import check_limits, count, reserve
-from agentcourse.settings import log
+from agentcourse.plumbing.settings import log
 from agentcourse.writing.brief import read_guideline
 from agentcourse.writing.profiles import load_profile
 

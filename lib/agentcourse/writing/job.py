@@ -2,22 +2,26 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 
 from agentcourse.errors import CourseError
 from agentcourse.files import read_text
-from agentcourse.handover import is_edited, saved_findings
-from agentcourse.markdown import blocks
 from agentcourse.models import Model
-from agentcourse.sections import items
+from agentcourse.plumbing.markdown import blocks
 from agentcourse.sources import Document, Library, Passage, Quote
-from agentcourse.text import overlap
-from agentcourse.verify.checker import evidence, helps
+from agentcourse.sources.guidelines import items
+from agentcourse.sources.handover import is_edited, saved_findings
 from agentcourse.writing.brief import Brief, Point, read_guideline
 from agentcourse.writing.profiles import Profile, load_profile
 from agentcourse.writing.rules import Rules
 
 NO_FINDINGS = ("unanswered", "not read", "sources")  # sections of a report
+VOICES = {
+    "third person": 'Write in the third person, as an outsider: name who did it, and never write "we", "our" or "I".',
+    "we": 'Write as "we" about the author\'s own team. Name anyone else.',
+    "I": 'Write as "I" about the author. Name anyone else.',
+}
 
 
 @dataclass(repr=False)
@@ -29,12 +33,17 @@ class Job:
     research: str = ""
     findings: list[dict[str, str]] = field(default_factory=list)  # the researcher's, each with its question and quote
     said: list[str] = field(default_factory=list)  # feedback, which may bring facts of its own
-    model: Model | None = None
     verdicts: dict[tuple[str, ...], bool] = field(default_factory=dict)  # so that no question is paid for twice
+    facts: dict[Point, tuple[list[Quote], list[Quote]]] = field(default_factory=dict)  # the best, and those beside them
+    told: dict[Quote, str] = field(default_factory=dict)  # how each fact was last retold
 
     @property
     def rules(self) -> Rules:
         return self.brief.rules
+
+    @property
+    def is_article(self) -> bool:
+        return bool(self.rules.headings)
 
     @property
     def body(self) -> list[Point]:
@@ -45,32 +54,39 @@ class Job:
     @property
     def target_words(self) -> int:
         unit, (least, most) = next(iter(self.rules.length.items()), ("words", (0, 0)))
-        size = max((least + most) / 2, 0.7 * most) if most else 1.2 * least
+        size = max((least + most) / 2, 0.8 * most) if most else 1.2 * least
         return int(size / (1 if unit == "words" else 6.5)) or 50 * len(self.body)
 
     @cached_property
     def evidence(self) -> dict[str, list[Passage]]:
         return {point.text: self._gather(point) for point in self.body}
 
+    def quoted(self, point: Point) -> list[Passage]:
+        """The passages that the researcher found for a point."""
+        found = (each for each in self.findings if each["question"] == point.text)
+        return list(dict.fromkeys(filter(None, (self.library.holding(f["source"], int(f["start"])) for f in found))))
+
     def _gather(self, point: Point) -> list[Passage]:
-        """The passages that the researcher quoted. If more are needed, those that the model picks from a search."""
-        count = 1 + self.target_words // (70 * len(self.body))
-        quoted = [each for each in self.findings if each["question"] == point.text]
-        held = filter(None, (self.library.holding(each["source"], int(each["start"])) for each in quoted))
-        found = [each for each in dict.fromkeys(held) if not self.is_excluded(each.text)]
-        if len(found) >= count:
-            adds = [
-                each
-                for each in found[count:]
-                if overlap(point.text, f"{found[0]} {each}") > overlap(point.text, str(found[0]))
-            ]
-            return [*found[:count], *adds[:1]]
-        more = [each for each in self.library.search(point.text, count + 2, found) if not self.is_excluded(each.text)]
-        if model := self.model:
-            chances = {each: helps(model, evidence(each.quotes), f"What shows this? {point.text}") for each in more}
-            more.sort(key=lambda each: -chances[each])
-            more = [each for each in more if chances[each] >= 0.5] or more[: not found]
-        return [*found, *more][: count + 1]
+        """The researcher's passages and a search's, in turns. The topic stands in for what a point leaves unsaid."""
+        search, asked = self.library.search, point.question or point.text
+        both = f"{asked} {self.brief.topic}"
+        within, count = self.library.about(self.brief.topic, both), 3 + self.target_words // (70 * len(self.body))
+        ranks = zip_longest(self.quoted(point), search(asked, count, (), within), search(both, 2, (), within))
+        return list(dict.fromkeys(each for rank in ranks for each in rank if each and not self.is_excluded(each.text)))
+
+    def about(self, *names: str) -> str:
+        lines = [f"{name.title()}: {self.brief.about[name]}" for name in names if name in self.brief.about]
+        return "\n".join([f"Topic: {self.brief.topic}", *lines])
+
+    @property
+    def bans(self) -> str:
+        banned = [f"Never use the word: {word}" for word in self.rules.words if word in self.rules.from_guideline]
+        excluded = [f"Never mention: {each}" for each in self.brief.exclusions]
+        return "\n".join([*excluded, *banned, *self.brief.constraints])
+
+    @property
+    def voice(self) -> str:
+        return VOICES.get(self.rules.voice, "")
 
     def is_excluded(self, text: str) -> bool:
         return any(each.lower().rstrip(".") in text.lower() for each in self.brief.exclusions)
@@ -104,7 +120,7 @@ def read_job(folder: str | Path, profile: str | Path = "linkedin", model: Model 
         raise CourseError("research.md holds no findings, so there is nothing to write from. Research other sources.")
     said = items(read_text(folder / "feedback.md")) if (folder / "feedback.md").exists() else []
     brief = read_guideline(guideline, style.rules, model, said)
-    return Job(brief, style, library, guideline, research, findings, said, model)
+    return Job(brief, style, library, guideline, research, findings, said)
 
 
 def _findings_of(report: str) -> str:

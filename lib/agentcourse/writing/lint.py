@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from agentcourse.markdown import blocks
 from agentcourse.models import Schema
+from agentcourse.plumbing.markdown import blocks
 from agentcourse.text import one_line, sentences, stem
 from agentcourse.writing.brief import PRONOUNS
 from agentcourse.writing.rules import Rules
@@ -18,6 +18,7 @@ MARKUP = {
 PREAMBLE = r"(?i)\A\s*(?:(?:sure|certainly|of course)[,!.].*|here(?: is|['’]s) .{0,80}(?:post|draft|article).{0,80}:)\n"
 PLACEHOLDER = r"(?i)\[(?:your|insert|link|name)[^\]]*\](?!\()"
 QUOTED = r'"[^"\n]*"|“[^”\n]*”|`[^`\n]*`'
+MARKS = r"(?:\[\d+\])*$"  # a paragraph's citations
 SOURCES = "\n\n## Sources\n"
 Fault = tuple[str, str, str, str]  # kind, profile, location, comment
 

@@ -9,7 +9,7 @@ from agentcourse.errors import CourseError
 from agentcourse.files import read_text, write_text
 from agentcourse.models import Model
 from agentcourse.models.messages import digest
-from agentcourse.settings import log
+from agentcourse.plumbing.settings import log
 from agentcourse.tracing import span
 from agentcourse.writing import feedback as requests
 from agentcourse.writing.draft import draft
@@ -81,7 +81,8 @@ def improve(
         if not (latest := versions[-1]).reviewed:
             with span("review"):
                 latest.broken = list(reviewer(model, job, text))
-                latest.advice, latest.reviewed = list(repeats(model, job, text)), True
+                # A clean version is left as it is, so there is nothing to advise.
+                latest.advice, latest.reviewed = list(repeats(model, job, text)) if latest.broken else [], True
             save(folder, latest)
         log.info(f"  Version {latest.number}: {len(latest.broken)} faults, {len(latest.advice)} suggestions.")
         return [*latest.broken, *latest.advice]

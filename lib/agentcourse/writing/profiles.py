@@ -22,6 +22,16 @@ class Profile:
         return "\n\n".join(text for name, text in self.files.items() if name not in ("branding", "structure"))
 
     @property
+    def voice(self) -> str:
+        """The manner, less the terminology."""
+        return self.manner.replace(self.files.get("terminology", ""), "").strip()
+
+    def style(self, with_examples: bool) -> str:
+        shown = "".join(f"\n\n<example>\n{each}\n</example>" for each in self.examples)
+        about = "\n\n# Examples\n\nThese are on other topics. Take their style, and none of their words."
+        return self.manner + f"{about}{shown}" * bool(shown and with_examples)
+
+    @property
     def instructions(self) -> str:
         """Branding is for the image, so the writer does not pay for it."""
         return "\n\n".join(text for name, text in self.files.items() if name != "branding")

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator
+from functools import partial
 
-from agentcourse.markdown import blocks, plain
 from agentcourse.models import Model
+from agentcourse.plumbing.markdown import blocks, plain
 from agentcourse.sources import Quote
 from agentcourse.text import figures, links_in, numerals, one_line, overlap, sentences
-from agentcourse.verify.checker import evidence, is_claim, new_currencies, new_figures, supports
+from agentcourse.verify.checker import answers, evidence, is_claim, new_currencies, new_figures, supports
 from agentcourse.writing.brief import Point
 from agentcourse.writing.job import Job
 from agentcourse.writing.lint import (
+    MARKS,
     QUOTED,
     SOURCES,
     Fault,
@@ -50,7 +52,7 @@ def _origins(job: Job, text: str) -> Iterator[Fault]:
     for sentence in prose_sentences(text):
         near = [quote for group in nearest(job, sentence) for quote in group]
         known = f"{own} {evidence([*job.quotes, *near])}"
-        said = re.sub(r"https?://\S+", "", plain(sentence))
+        said = re.sub(r"https?://\S+", "", plain(re.sub(MARKS, "", sentence)))
         if invented := [each for each in new_figures(said, evidence(near)) if each not in figures(known)]:
             yield "fact", "research", sentence, f"No source has the figure {', '.join(invented)}."
         for sign in new_currencies(sentence, known):
@@ -87,7 +89,7 @@ def as_quotation(job: Job, sentence: str) -> str:
     last = next(n for n in starts if n + 1 not in starts)
     start, end = found[starts[0]].start(), found[last + COPIED - 1].end()
     title = max(near, key=lambda quote: overlap(sentence[start:end], quote.plain)).title
-    credit = f" ({title})" * bool(title and not job.rules.headings)  # an article has citations
+    credit = f" ({title})" * bool(title and not job.is_article)  # an article has citations
     return f"{sentence[:start]}“{sentence[start:end]}”{credit}{sentence[end:]}"
 
 
@@ -115,7 +117,7 @@ def ask(job: Job, key: tuple[str, ...], question: Callable[[], bool]) -> bool:
 
 def check_fact(model: Model, job: Job, sentence: str) -> Review | None:
     """Nothing, if a source or the author says it, or if it claims nothing."""
-    said = plain(sentence)
+    said = plain(re.sub(MARKS, "", sentence))
     groups = nearest(job, said)
     own = max(job.own_words, key=lambda each: overlap(said, each))
 
@@ -123,7 +125,7 @@ def check_fact(model: Model, job: Job, sentence: str) -> Review | None:
         passages = [f"{evidence(quotes)}\n\nThe author adds: {own}" for quotes in groups] or [own]
         return (
             supports(model, passages[0], said)
-            or not is_claim(model, said)
+            or not is_claim(model, said, job.brief.topic)
             or any(supports(model, each, said) for each in passages[1:])
         )
 
@@ -146,12 +148,15 @@ def makes_point(model: Model, job: Job, text: str, point: Point) -> bool:
             return False
         return ask(job, (fits,), lambda: model.chance_of_yes(fits) >= 0.5)
     likeliest = sorted(found, key=lambda each: -overlap(point.text, each))
+    if point.kind == "instruction":  # a small model cannot tell whether an order was followed, but it knows an answer
+        asked = point.question or point.text
+        return any(ask(job, (asked, each), partial(answers, model, plain(each), asked)) for each in likeliest[:5])
     near, wider = (" ".join(plain(each) for each in found if each in likeliest[:count]) for count in (2, 5))
     covers = f'{near}\n\nDoes the text above cover this point: "{point.text}"?'
 
     def is_made() -> bool:
         # A claim is also made when it follows from the post, as "under an hour" does from "47 minutes".
-        return model.chance_of_yes(covers) >= COVERED or (point.kind == "claim" and supports(model, wider, point.text))
+        return model.chance_of_yes(covers) >= COVERED or supports(model, wider, point.text)
 
     return ask(job, ("point", point.text, wider), is_made)
 

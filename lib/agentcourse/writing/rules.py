@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from agentcourse.errors import CourseError
-from agentcourse.sections import items, sections
+from agentcourse.sources.guidelines import items, sections
 
 LISTS = ("banned words", "banned patterns", "banned openers", "banned punctuation")
 SWITCHES = ("hashtags", "emoji", "markdown")

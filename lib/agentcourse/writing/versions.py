@@ -8,7 +8,7 @@ from pathlib import Path
 from agentcourse.errors import CourseError
 from agentcourse.files import check_format, read_text, write_text
 from agentcourse.models.messages import digest
-from agentcourse.settings import log
+from agentcourse.plumbing.settings import log
 from agentcourse.writing.lint import Review
 
 FORMAT = 1

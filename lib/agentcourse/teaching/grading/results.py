@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from agentcourse.agent.sandbox import sandbox_works
 from agentcourse.errors import CourseError
-from agentcourse.sandbox import sandbox_works
 from agentcourse.teaching.checks import is_retired
 from agentcourse.teaching.grading.download import File, read_download
 from agentcourse.teaching.grading.open_part import Piece

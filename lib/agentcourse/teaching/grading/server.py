@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from agentcourse.errors import CourseError
-from agentcourse.settings import log
+from agentcourse.plumbing.settings import log
 from agentcourse.teaching.grading.review import Review
 from agentcourse.teaching.pages import number
 

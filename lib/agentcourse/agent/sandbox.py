@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from agentcourse.settings import keyless_environment
+from agentcourse.plumbing.settings import keyless_environment
 from agentcourse.threads import start, wait_for
 
 SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache", "/etc/fonts")

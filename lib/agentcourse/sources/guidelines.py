@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Collection
 
-from agentcourse.markdown import blocks
 from agentcourse.models import Model
 from agentcourse.models.choices import sort
-from agentcourse.settings import log
+from agentcourse.plumbing.markdown import blocks
+from agentcourse.plumbing.settings import log
 
 # Word pastes its bullets as ·, o, § and characters of a private font.
 BULLET = r"\s*(?:(?:[-*+–§]\s+|[•·◦▪‣\uf000-\uf0ff]\s*|o(?:\t| {2,}))(?:\[[ xX]\]\s+)?|\d+[.)]\s+)"

@@ -4,7 +4,7 @@ import re
 from fnmatch import translate
 from pathlib import PurePath
 
-from agentcourse.settings import redact
+from agentcourse.plumbing.settings import redact
 
 FOLDERS = (".agent", ".git", ".ssh", ".aws", ".azure", ".gnupg", ".kube", ".docker", "gcloud", ".password-store")
 SETTINGS = (".env", ".env[-_.]*", "*.env", "*.env.*", ".envrc", ".dev.vars", "*.tfvars", "*.tfstate", "*.tfstate.*")

@@ -1,0 +1,60 @@
+"""The first line and the last. They are written from the author's words alone, so that they bring no new fact."""
+
+from agentcourse.models import Model
+from agentcourse.models.choices import as_turns
+from agentcourse.plumbing.markdown import plain
+from agentcourse.sources.guidelines import sections
+from agentcourse.text import names, one_line, sentences
+from agentcourse.verify.saying import attempt
+from agentcourse.writing.job import Job
+from agentcourse.writing.lint import prose_sentences
+from agentcourse.writing.reviewer import is_sound, makes_point
+
+TRIES = 3
+ANNOUNCE = 'Only announce the topic. Begin with "Here is".'
+EXAMPLES = {
+    "opening": {
+        "Topic: What the Holm bridge closure of May 2019 teaches about inspections.\n"
+        f"Rule: {ANNOUNCE}": "Here is what the Holm bridge closure of May 2019 teaches about inspections.",
+        "Topic: The Ness pump failure.\nAngle: Spare parts are cheaper than downtime.\n"
+        "Rule: State the finding.": "Spare parts cost less than downtime, as the Ness pump failure shows.",
+        f"Topic: Backing up with tarn.\nRule: {ANNOUNCE}": "Here is how to back up with tarn.",
+        f"Topic: The fire that shut Ness pier.\nRule: {ANNOUNCE}": "Here is the story of the fire that shut Ness pier.",
+    },
+    "closing": {
+        "Topic: What the Holm bridge closure of May 2019 teaches about inspections.\n"
+        "Rule: End with a question for the reader.": "Which part of your own bridge has gone longest without an "
+        "inspection?",
+        "Topic: Keeping tarn's backups small (RFC 12).\nRule: Close with what the reader should do.": "Check how large "
+        "your own backups are today.",
+        "Topic: The Ness pump failure.\nRule: Finish by asking about spare parts.": "Which spare part would you miss "
+        "most?",
+    },
+}
+
+
+def frame(model: Model, job: Job, kind: str, body: str, sample: int = 0) -> str:
+    """The opening or the closing: the first of a few tries that is sound. A post can do without one."""
+    asked = [point for point in job.brief.points if point.kind == kind]
+    shape = sentences(one_line(sections(job.profile.files.get("structure", "")).get("", "")))
+    # A structure is told in order, so its last sentence is about the closing.
+    rule = " ".join([point.text for point in asked] or (shape[-1:] if kind == "closing" else shape[1:2] or shape))
+    if kind == "opening" and not (is_roomy(model) or asked or "angle" in job.brief.about):
+        rule = ANNOUNCE  # with only a topic to go on, a small model invents a moral for it
+    gist = f"The post so far:\n{body.strip()}\n\n" * is_roomy(model)  # a small model would copy a sentence of it
+    prompt = f"{gist}{job.about(*['angle'] * (kind == 'opening'))}\nRule: {rule}"
+    task = f"Write only the {kind} line of a post, in under 20 words. Add no fact. {job.voice}"
+    system = "\n\n".join(filter(None, [job.profile.style(is_roomy(model)), job.bans, task]))
+    for number in range(TRIES):
+        reply = attempt(model, as_turns(EXAMPLES[kind], prompt), 150, system, TRIES * sample + number)
+        line = "".join([plain(each).strip('"“”') for each in prose_sentences(reply) if not each.endswith(":")][:1])
+        if not line or line in body or any(name not in job.guideline + body for name in names(line.partition(" ")[2])):
+            continue
+        if is_sound(model, job, line) and all(makes_point(model, job, line, point) for point in asked):
+            return line
+    return ""
+
+
+def is_roomy(model: Model) -> bool:
+    """Whether each call has room for the examples, all of a point's evidence, and the text so far."""
+    return model.window >= 16_000
