@@ -264,7 +264,7 @@ def test_an_article_has_sections_citations_and_the_sources_code(window):
     )
     assert (
         post.text.startswith("# Ramps\n")
-        and re.search(r"## Up\n\nOne command raises it[.:]\[1]", post.text)
+        and re.search(r"## Up\n\n(One command raises it.|Raise the ramp with:)\[1]", post.text)
         and not post.broken
     )
     assert "```sh\nramp up  --slow\n```" in post.text and "## Sources\n\n1. ramp.md, Raising" in post.text

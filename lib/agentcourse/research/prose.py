@@ -9,7 +9,7 @@ from agentcourse.plumbing.markdown import plain
 from agentcourse.research.findings import Finding, Part, quotation
 from agentcourse.sources import Library, Quote
 from agentcourse.text import figures, keywords, leans_back, names, one_line, overlap, sentences, unsupported
-from agentcourse.verify.checker import answers, backing, closest, confirms, evidence, fully_supports, supports
+from agentcourse.verify.checker import answers, backing, closest, confirms, evidence, fully_supports, surely_supports
 from agentcourse.verify.picking import pick
 from agentcourse.verify.saying import write
 
@@ -146,7 +146,7 @@ def summarise(model: Model, question: str, parts: Sequence[Part]) -> list[Findin
     # A figure or a name that no part gave comes from memory. A sentence's first word is a capital in any case.
     sound = [each for each in told if each and figures(each) <= figures(given)]
     sound = [each for each in sound if not unsupported(each.partition(" ")[2], f"{question} {given}")]
-    sound = [each for each in sound if supports(model, given, each) and fully_supports(model, given, each)]
+    sound = [each for each in sound if surely_supports(model, given, each)]
     # Half a comparison would mislead.
     return (
         [Finding(each, closest(each, quotes)) for each in sound]

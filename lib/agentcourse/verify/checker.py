@@ -44,6 +44,10 @@ def fully_supports(model: Model, passage: str, sentence: str) -> bool:
     return model.chance_of_yes(question) >= 0.5
 
 
+def surely_supports(model: Model, passage: str, sentence: str) -> bool:
+    return supports(model, passage, sentence) and fully_supports(model, passage, sentence)
+
+
 def answers(model: Model, text: str, question: str) -> bool:
     return model.chance_of_yes(f'{text}\n\nDoes the text above give the answer to the question "{question}"?') >= 0.5
 

@@ -10,7 +10,6 @@ from agentcourse.writing.job import Job
 from agentcourse.writing.lint import prose_sentences
 from agentcourse.writing.reviewer import is_sound, makes_point
 
-TRIES = 3
 ANNOUNCE = 'Only announce the topic. Begin with "Here is".'
 EXAMPLES = {
     "opening": {
@@ -39,14 +38,14 @@ def frame(model: Model, job: Job, kind: str, body: str, sample: int = 0) -> str:
     shape = sentences(one_line(sections(job.profile.files.get("structure", "")).get("", "")))
     # A structure is told in order, so its last sentence is about the closing.
     rule = " ".join([point.text for point in asked] or (shape[-1:] if kind == "closing" else shape[1:2] or shape))
-    if kind == "opening" and not (is_roomy(model) or asked or "angle" in job.brief.about):
-        rule = ANNOUNCE  # with only a topic to go on, a small model invents a moral for it
     gist = f"The post so far:\n{body.strip()}\n\n" * is_roomy(model)  # a small model would copy a sentence of it
-    prompt = f"{gist}{job.about(*['angle'] * (kind == 'opening'))}\nRule: {rule}"
+    prompts = [f"{gist}{job.about(*['angle'] * (kind == 'opening'))}\nRule: {rule}"] * 2
+    if kind == "opening" and not asked:  # with only a topic to go on, a small model invents a moral for it
+        prompts = prompts * (is_roomy(model) or "angle" in job.brief.about) + [f"{job.about()}\nRule: {ANNOUNCE}"] * 2
     task = f"Write only the {kind} line of a post, in under 20 words. Add no fact. {job.voice}"
     system = "\n\n".join(filter(None, [job.profile.style(is_roomy(model)), job.bans, task]))
-    for number in range(TRIES):
-        reply = attempt(model, as_turns(EXAMPLES[kind], prompt), 150, system, TRIES * sample + number)
+    for number, prompt in enumerate(prompts):
+        reply = attempt(model, as_turns(EXAMPLES[kind], prompt), 150, system, 2 * sample + number % 2)
         line = "".join([plain(each).strip('"“”') for each in prose_sentences(reply) if not each.endswith(":")][:1])
         if not line or line in body or any(name not in job.guideline + body for name in names(line.partition(" ")[2])):
             continue

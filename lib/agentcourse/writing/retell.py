@@ -12,7 +12,7 @@ from agentcourse.models.choices import as_turns
 from agentcourse.plumbing.markdown import plain
 from agentcourse.sources import Quote
 from agentcourse.text import one_line, overlap, sentences, unsupported
-from agentcourse.verify.checker import evidence, fully_supports, supports
+from agentcourse.verify.checker import evidence, supports, surely_supports
 from agentcourse.verify.saying import attempt
 from agentcourse.writing.brief import Point
 from agentcourse.writing.facts import facts_for, leaned_on
@@ -38,8 +38,6 @@ EXAMPLES = {
     "cut that by up to 20%.",
     "All 4 stations have step-free access.\n(Listed under: The old line will be closed once)": "The old line closes "
     "only when all 4 stations are step-free.",
-    "Alternatively, if you would prefer to see every line at once, `--all` can be used:": "To see all the lines, use "
-    "`--all`:",
 }
 
 
@@ -65,7 +63,7 @@ def retell(model: Model, job: Job, point: Point, words: int, so_far: str = "", s
             is_led = each.kind == "sentence" and any(other.lead_in == each.lead_in for other in (*told, *new))
             new[each] = sentence(model, job, replace(each, lead_in="") if is_led else each, sample, needed=not told)
         earlier = [*prose_sentences(so_far), *told.values()]
-        if all(new.values()) and not _repeats(model, job, earlier, new[quote]):
+        if all(new.values()) and (quote.kind == "code" or not _repeats(model, job, earlier, new[quote])):
             told |= new
         else:
             failed += 1
@@ -80,15 +78,14 @@ def retell(model: Model, job: Job, point: Point, words: int, so_far: str = "", s
 
 def sentence(model: Model, job: Job, quote: Quote, sample: int, needed: bool) -> str:
     """The quote in other words, if two checks agree that it says no more. One that is `needed` may keep its words."""
-    is_code = quote.kind == "code"  # only its lead-in is retold, and code copies the rest
-    given, marked = f"{quote.heading}\n{plain(quote.lead_in)}" if is_code else evidence([quote]), ""
-    for new in _tries(model, job, _fact(quote), sample):
+    is_code, given, fact, marked = quote.kind == "code", evidence([quote]), _fact(quote), ""
+    # Of code only the lead-in is retold. One as short as "To install it:" is a caption, and comes with its block.
+    is_caption = is_code and not origins(job, fact) and not wording(fact, job.rules)
+    for new in [fact] if is_caption else _tries(model, job, fact, sample):
         faults = {each.kind for each in origins(job, new)}
         if faults - {"copied"} or unsupported(new.partition(" ")[2], given) or (faults and (marked or not needed)):
             continue
-        if new.endswith(":") and not is_code:
-            continue
-        if new == _fact(quote) or supports(model, given, plain(new)) and fully_supports(model, given, plain(new)):
+        if (is_code or not new.endswith(":")) and (new == fact or surely_supports(model, given, plain(new))):
             marked = as_quotation(job, new) if faults else new
             if not faults:
                 break

@@ -25,6 +25,7 @@ from agentcourse.writing.lint import (
     words,
 )
 
+WORD = r"[^\W\d_]+"  # a figure has to be copied, so it does not count
 COPIED = 10  # this many words in a row, shared with a source, are the source's
 COVERED = 0.35  # a small model is unsure of a point that figures show, but all but certain of one that is absent
 LIFTED = 6  # and with an example post
@@ -74,14 +75,14 @@ def _origins(job: Job, text: str) -> Iterator[Fault]:
 
 
 def _runs(text: str, size: int) -> set[tuple[str, ...]]:
-    found = re.findall(r"[^\W_]+|¦", text.lower())
+    found = re.findall(rf"{WORD}|¦", text.lower())
     return {run for start in range(len(found) - size + 1) if "¦" not in (run := tuple(found[start : start + size]))}
 
 
 def as_quotation(job: Job, sentence: str) -> str:
     """The sentence with quotation marks around the words that it shares with a source."""
     near = [quote for group in nearest(job, plain(sentence)) for quote in group]
-    theirs, found = _runs(" ".join(quote.plain for quote in near), COPIED), list(re.finditer(r"[^\W_]+", sentence))
+    theirs, found = _runs(" ".join(quote.plain for quote in near), COPIED), list(re.finditer(WORD, sentence))
     said = [word[0].lower() for word in found]
     starts = [n for n in range(len(found)) if tuple(said[n : n + COPIED]) in theirs]
     if not starts or re.search(QUOTED, sentence):
@@ -129,6 +130,8 @@ def check_fact(model: Model, job: Job, sentence: str) -> Review | None:
             or any(supports(model, each, said) for each in passages[1:])
         )
 
+    if said.endswith(":") and job.library.contains(said):  # a source's own caption for its code
+        return None
     if said.endswith("?") or not words(re.sub(r"#\w+", "", said)) or said == own or ask(job, ("fact", said), holds):
         return None
     given = evidence(groups[0]) if groups else ""
