@@ -1,6 +1,8 @@
 """Recall of one search on every question, and the researcher's answers to a sample.
 
 python benchmarks/hotpotqa.py FOLDER [--count 30]   (with corpus.jsonl and questions.jsonl)
+
+"right" only says that an answer has the expected words, which a comparison of two names always has. Read them.
 """
 
 import argparse
@@ -9,9 +11,13 @@ import random
 from pathlib import Path
 
 from agentcourse import get_model
+from agentcourse.errors import unless_bad_reply
 from agentcourse.models import meter
 from agentcourse.research.findings import Part
-from agentcourse.research.researcher import investigate
+from agentcourse.research.floor import Floor
+from agentcourse.research.limits import limits_for
+from agentcourse.research.researcher import researcher
+from agentcourse.research.tools import Desk
 from agentcourse.sources import Document, Library
 from agentcourse.text import keywords
 
@@ -33,10 +39,12 @@ for library.meaning in (False, True):
     ]
     print(f"Recall in 5, {'in full' if library.meaning else 'by keywords'}: {sum(hits)} of {len(hits)}", flush=True)
 model, rows = get_model(), []
-# The first ten were read while the researcher was designed.
-for each in random.Random(2027).sample(questions[10:], args.count):
-    with meter() as used:
-        investigate(model, part := Part(each["question"]), library)
+# The first ten, and eighteen of the rest, were read while the researcher was designed.
+read = questions[:10] + random.Random(2027).sample(questions[10:], 30)[:18]
+for each in random.Random(2028).sample([each for each in questions if each not in read], args.count):
+    part, desk = Part(each["question"]), Desk(library, limits_for(model), each["question"])
+    with meter() as used, unless_bad_reply():  # only as far as the answer: the report's other prose is not scored
+        researcher(model, desk, Floor().layers(desk, part, used)).run(part.question)
     said = part.answer.text if part.answer else ""
     right = all(word in said.lower() for word in keywords(each["answer"]) or [each["answer"]])
     rows.append({"right": right, "declined": not said, "tokens": used.usage.tokens})

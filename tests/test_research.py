@@ -363,3 +363,15 @@ def test_a_short_answer_that_no_source_has_or_that_is_not_confirmed_is_dropped(f
     )
     model = actor(**{"no": ["give the answer"], **fault})
     assert not run(model, ["Where is the firm that runs the Ness ferry based?"], docs).answered
+
+
+@pytest.mark.parametrize("missed", [True, False])
+def test_a_broad_question_that_its_aspects_miss_gets_a_second_pass(missed):
+    docs = write(a="# Ramp\n\nThe ramp is steel. It cost 9 euros. Ada signed for it.")
+    model = actor(
+        plan={"side_by_side": False, "subjects": ["the ramp"], "aspects": ["material", "cost"]},
+        answer="Ada signed for the ramp.",
+        unless=["(?s)^(?!Ada).*give the answer"] * missed,
+    )
+    (answer,) = run(model, ["Who took the ramp on?"], docs).answers
+    assert answer.short.startswith("Ada signed for the ramp.") == missed and len(answer.parts) == 2

@@ -302,7 +302,7 @@ events = [Quote(each.partition("\n")[2], name, each.partition("\n")[0]) for name
 yours("10.6", backing)(model, joined, events)
 
 # %% [markdown]
-# No document backs the joined sentence. The library's `conclude` is built on this. It asks for a one-sentence answer from the kept quotes, and returns it only if it answers the question and a document supports it. It reads two documents together only when a name leads from one to the other, as "Dawnlist" does.
+# No document backs the joined sentence. The library's `conclude` is built on this. It asks for a one-sentence answer from the kept quotes, and returns it only if it answers the question and a document supports it. It reads two documents together only when a name leads from one to the other, as "Dawnlist" does. A small model is poor at checking a sentence that makes two hops, so failing that it is asked for the answer in a few of the source's own words.
 #
 # ### Exercise 10.7 · Know when to stop (harder, 15 minutes)
 #

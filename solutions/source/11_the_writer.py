@@ -86,7 +86,7 @@ print(job.profile.files["structure"])
 print(job.profile.files["terminology"])
 
 # %% [markdown]
-# **Examples show what rules cannot say.** There are four, on different subjects, so that the model copies their style and not their subject. Each is paid for at every call that shows it, so take them out one at a time until the drafts get worse. Fine-tuning could move the style into the model, at the price of a dataset and a model of your own to look after.
+# **Examples show what rules cannot say.** There are four, on different subjects, so that the model copies their style and not their subject. Each is paid for at every call that shows it, and a window as small as the embedded model's has no room for them. With a larger one, take them out one at a time until the drafts get worse. Fine-tuning could move the style into the model, at the price of a dataset and a model of your own to look after.
 
 # %%
 print(job.profile.examples[0])
@@ -94,18 +94,17 @@ print(job.profile.examples[0])
 # %% [markdown]
 # ## The draft
 #
-# Asked for a whole post from sources that say "we", a small model says "we" too, and claims someone else's work as yours. So each call writes one paragraph, with one job and only the evidence for that job.
+# Asked for a whole post from sources that say "we", a small model says "we" too, and claims someone else's work as yours. Asked for one paragraph from two passages, it joins two facts into a false one. So for each point it first picks the sentences that serve it. Then it retells them **one fact to a call**, and lesson 10's checker holds each retelling against its own quote. A model with a larger window writes whole paragraphs.
 
 # %% tags=["diagram"]
 diagram(
     """
-Point 1, / its passages | *Paragraph 1 |                        |
-Point 2, / its passages | *Paragraph 2 | *Opening, / closing    | Draft
-Point 3, / its passages | *Paragraph 3 |                        |
+A point, / its passages | *Pick / the facts | *Retell / one fact | *Check / against its quote | Paragraph
 """,
-    *(f"Point {n}, > Paragraph {n}" for n in (1, 2, 3)),
-    *(f"Paragraph {n} > Opening," for n in (1, 2, 3)),
-    "Opening, > Draft",
+    "A point, > Pick",
+    "Pick > Retell",
+    "Retell > Check",
+    "Check > Paragraph",
 )
 
 # %%

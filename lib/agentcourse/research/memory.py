@@ -54,7 +54,8 @@ class Memory(Library):
         texts = dict.fromkeys(self.sources(), "")
         latest: dict[str, Answer] = {}
         for answer in self.answers():
-            quotes = [quote for part in answer.parts for each in part.findings for quote in each.quotes]
+            found = [*answer.summary, *(each for part in answer.parts for each in part.findings)]
+            quotes = [quote for each in found for quote in each.quotes]
             for source in {quote.source for quote in quotes} & texts.keys():
                 texts[source] = texts[source] or getattr(self.stored(source), "text", "")
             if all(quote.text in texts.get(quote.source, "") for quote in quotes):

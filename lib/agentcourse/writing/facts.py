@@ -14,14 +14,13 @@ from agentcourse.writing.brief import Point
 from agentcourse.writing.job import Job
 
 
-def facts_for(model: Model, job: Job, point: Point) -> list[Quote]:
+def facts_for(model: Model, job: Job, point: Point, so_far: str = "") -> list[Quote]:
     """Those that serve the point, and then those that stand beside them. Nothing, if no source has it."""
     if point not in job.facts:
-        best = _best(model, job, point)
-        job.facts[point] = best, [each for each in _beside(job, point, best) if each not in best]
-    taken = {each for other, (best, _) in job.facts.items() if other != point for each in best}
-    best, beside = job.facts[point]
-    return [*best, *(each for each in beside if each not in taken)]
+        job.facts[point] = _best(model, job, point)
+    best, taken = job.facts[point], {each for found in job.facts.values() for each in found}
+    wide = job.is_article or any(job.told.get(each, "\0") in so_far for each in best)
+    return [*best, *(each for each in _beside(job, point, best, wide) if each not in taken)]
 
 
 def _usable(job: Job, quotes: Sequence[Quote]) -> list[Quote]:
@@ -50,15 +49,14 @@ def _best(model: Model, job: Job, point: Point) -> list[Quote]:
     return [each for each in dict.fromkeys(found) if each.source == home.source]
 
 
-def _beside(job: Job, point: Point, best: Sequence[Quote]) -> list[Quote]:
-    """The rest of their sections, and then the point's other passages of that document."""
+def _beside(job: Job, point: Point, best: Sequence[Quote], wide: bool) -> list[Quote]:
+    """What follows them in their sections. For a `wide` choice, those whole, and the point's other passages."""
     found: list[Quote] = []
     for quote in best:
         section = [each for p in job.library.section(quote.source, quote.section) for each in p.quotes]
-        start = 0 if job.is_article else quote.start  # an article has room for a section from its beginning
-        found += sorted(section, key=lambda each: (each.start < start, abs(each.start - start)))
-    others = [q for p in job.evidence[point.text] for q in p.quotes if best and q.source == best[0].source]
-    return _usable(job, list(dict.fromkeys([*found, *others])))
+        found += [each for each in section if wide or each.start > quote.start]
+    found += [q for p in job.evidence[point.text] for q in p.quotes if wide and best and q.source == best[0].source]
+    return _usable(job, list(dict.fromkeys(found)))
 
 
 def leaned_on(job: Job, quote: Quote) -> Quote | None:

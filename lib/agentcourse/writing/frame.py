@@ -21,13 +21,13 @@ EXAMPLES = {
         f"Topic: The fire that shut Ness pier.\nRule: {ANNOUNCE}": "Here is the story of the fire that shut Ness pier.",
     },
     "closing": {
-        "Topic: What the Holm bridge closure of May 2019 teaches about inspections.\n"
-        "Rule: End with a question for the reader.": "Which part of your own bridge has gone longest without an "
-        "inspection?",
-        "Topic: Keeping tarn's backups small (RFC 12).\nRule: Close with what the reader should do.": "Check how large "
-        "your own backups are today.",
-        "Topic: The Ness pump failure.\nRule: Finish by asking about spare parts.": "Which spare part would you miss "
-        "most?",
+        "Topic: What the Holm bridge closure of May 2019 teaches about inspections.\nAudience: Road engineers\n"
+        "Rule: End with a question for the reader.": "How do you decide what to inspect first?",
+        "Topic: Keeping tarn's backups small (RFC 12).\nAudience: System administrators\n"
+        "Rule: Close with what the reader should do.": "Check how large your own backups are today.",
+        "Topic: What ten years of running Ness pier taught its crew.\nAudience: New harbour masters\n"
+        "Rule: End with one question for the reader.": "Which of these would you try first in your own harbour?",
+        "Topic: The Ness pump failure.\nRule: Finish by asking about spares.": "Which spare would you miss most?",
     },
 }
 
@@ -39,7 +39,7 @@ def frame(model: Model, job: Job, kind: str, body: str, sample: int = 0) -> str:
     # A structure is told in order, so its last sentence is about the closing.
     rule = " ".join([point.text for point in asked] or (shape[-1:] if kind == "closing" else shape[1:2] or shape))
     gist = f"The post so far:\n{body.strip()}\n\n" * is_roomy(model)  # a small model would copy a sentence of it
-    prompts = [f"{gist}{job.about(*['angle'] * (kind == 'opening'))}\nRule: {rule}"] * 2
+    prompts = [f"{gist}{job.about('angle' if kind == 'opening' else 'audience')}\nRule: {rule}"] * 2
     if kind == "opening" and not asked:  # with only a topic to go on, a small model invents a moral for it
         prompts = prompts * (is_roomy(model) or "angle" in job.brief.about) + [f"{job.about()}\nRule: {ANNOUNCE}"] * 2
     task = f"Write only the {kind} line of a post, in under 20 words. Add no fact. {job.voice}"

@@ -34,7 +34,7 @@ class Job:
     findings: list[dict[str, str]] = field(default_factory=list)  # the researcher's, each with its question and quote
     said: list[str] = field(default_factory=list)  # feedback, which may bring facts of its own
     verdicts: dict[tuple[str, ...], bool] = field(default_factory=dict)  # so that no question is paid for twice
-    facts: dict[Point, tuple[list[Quote], list[Quote]]] = field(default_factory=dict)  # the best, and those beside them
+    facts: dict[Point, list[Quote]] = field(default_factory=dict)  # the sentences that serve each best
     told: dict[Quote, str] = field(default_factory=dict)  # how each fact was last retold
 
     @property

@@ -23,7 +23,7 @@ class Profile:
 
     @property
     def voice(self) -> str:
-        """The manner, less the terminology."""
+        """The manner, less the terminology: code checks that, and its lists are long."""
         return self.manner.replace(self.files.get("terminology", ""), "").strip()
 
     def style(self, with_examples: bool) -> str:
