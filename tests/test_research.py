@@ -15,7 +15,7 @@ from agentcourse.research.planner import plan_parts
 from agentcourse.research.run import compile_research, find_answers
 from agentcourse.sources import Quote
 from agentcourse.threads import parallel
-from agentcourse.verify.picking import pick
+from agentcourse.research.picking import pick
 from standins import actor
 
 HANDBOOK = DATA / "handbook"

@@ -27,7 +27,7 @@ from standins import actor
 POINT = "Cutting the tool list reduced wrong picks."
 GUIDELINE = f"## Topic\nTools\n## Key points\n- {POINT}\n## Constraints\n- 50 to 400 characters\n"
 RESEARCH = "We cut the tool list from 31 to 7, in a long and patient effort that took all spring.\n\nRetries do not help.\n\n## Sources\n- [4] Talk of 99 slides"
-MIDDLE = "The team went from 31 tools to 7."
+MIDDLE = "The team moved from 31 tools to 7."
 GOOD = f"Fewer tools can be better.\n\n{MIDDLE}\n\nHow long is your list?"
 RULES = load_profile().rules
 ROOMY = 32_000  # a window for which paragraphs are written whole
@@ -153,9 +153,9 @@ def test_a_heading_that_is_not_understood_is_named_and_never_merged():
 
 def test_a_rule_is_written_once_for_the_prompt_and_the_check():
     shutil.copytree(PROFILES / "linkedin", "mine")
-    Path("mine/Extra.MD").write_bytes("\ufeff## BANNED WORDS:\r\n\r\n* Went\r\n".encode())
+    Path("mine/Extra.MD").write_bytes("\ufeff## BANNED WORDS:\r\n\r\n* Moved\r\n".encode())
     post = write(model := writer(window=ROOMY), ".", "mine")
-    assert any("Went" in each.system for each in model.requests) and "Banned word: went." in str(post.broken)
+    assert any("Moved" in each.system for each in model.requests) and "Banned word: moved." in str(post.broken)
     Path("mine/Extra.MD").write_text("## Rules\n- Lenght: 5 words")
     with pytest.raises(CourseError, match="Lenght"):
         load_profile("mine")
@@ -429,18 +429,21 @@ def test_a_request_that_lifts_a_ban_is_still_carried_out():
     assert post.text == f"{GOOD}\n\n#ferries" and not post.broken
 
 
-def test_each_fact_is_retold_by_itself_and_one_that_gains_a_name_or_fails_a_check_is_left_out():
-    Path("research.md").write_text("Wrong picks fell. Two lists merged. The menu shrank. A bot was retired.")
-    told = {
-        "Wrong picks fell.": "Fewer picks were wrong.",
-        "Two lists merged.": "Then Acme merged two lists.",
-        "The menu shrank.": "The menu grew.",
-        "A bot was retired.": "They retired a bot.",
-    }
-    model = writer(text=told.get, no=["fully supported|conclude"])
-    assert "picks" not in draft(model, read_job(".", model=model))
-    model = writer(text=told.get, unless=["menu grew", "^(Fewer picks were wrong|They retired a bot).\\n\\nBased"])
-    assert draft(model, read_job(".", model=model)).split("\n\n")[1] == "Fewer picks were wrong. They retired a bot."
+@pytest.mark.parametrize(
+    ("said", "no", "kept"),
+    [
+        ("By May, wrong picks fell.", [], True),
+        ("By May, picks fell.", [], False),  # it loses a word
+        ("By May, wrong picks fell at Acme.", [], False),  # it gains a name
+        ("By May, wrong pump picks fell.", [], False),  # a noun from the examples
+        ("By May, wrong picks fell.", ["conclude"], False),
+        ("By May, wrong picks fell.", ["fully supported"], False),
+    ],
+)
+def test_a_retold_fact_that_fails_any_check_gives_way_to_a_quotation(said, no, kept):
+    Path("research.md").write_text("Wrong picks fell by May.")
+    model = writer(text=said, no=no)
+    assert (said if kept else "“Wrong picks fell by May”.") in draft(model, read_job(".", model=model)).split("\n\n")
 
 
 def test_a_point_is_written_from_the_documents_on_its_topic():
@@ -467,3 +470,9 @@ def test_a_post_that_cannot_be_said_more_briefly_loses_a_detail():
     long = GOOD.replace(MIDDLE, f"{MIDDLE} It was {'very ' * 60}slow.")
     Path("guideline.md").write_text(GUIDELINE.replace("400", "300"))
     assert improved(actor(no=["fully supported"], text="No."), long).text == GOOD
+
+
+def test_feedback_does_not_fault_a_sentence_that_has_passed_and_that_it_left_alone():
+    write(writer(), ".")
+    post = revise(actor(text="Lists shrank in Oslo.", no=["conclude"]), ".", "Reword it.", "Fewer tools can be better.")
+    assert [each.location for each in post.broken if each.kind == "fact"] == ["Lists shrank in Oslo."]

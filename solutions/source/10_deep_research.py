@@ -172,7 +172,7 @@ class FirstSearch(Middleware):
 # %% [markdown]
 # Next, whatever a search shows must be sifted. A small model will not call `keep` by itself, but it can answer one narrow question. How you ask matters. Asked for sentence numbers, it replied 1, 2, 3, whatever they said. Held by a schema to the sentences' first words, it began to type the answer, "Ingrid", and was steered to a sentence that starts with "In". So it may say which it means in its own way, and code finds that sentence.
 #
-# Source: agentcourse.verify.picking:pick
+# Source: agentcourse.research.picking:pick
 #
 # ### Exercise 10.5 · Sift each look (medium, 10 minutes)
 #

@@ -16,11 +16,11 @@ from agentcourse.models.choices import choose
 from agentcourse.models.messages import estimate_tokens
 from agentcourse.models.meter import Meter
 from agentcourse.research.findings import NOT_SAID, Finding, Part
+from agentcourse.research.picking import pick
 from agentcourse.research.prose import conclude, point_at
 from agentcourse.research.tools import Desk
 from agentcourse.sources import Quote
 from agentcourse.verify.checker import evidence, helps
-from agentcourse.verify.picking import pick
 
 GO_ON = "That does not answer the question yet. Use a tool now to look for the missing fact."
 DOUBT = 10  # times the doubt about the best passage, past which another is left out

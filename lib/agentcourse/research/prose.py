@@ -7,10 +7,10 @@ from itertools import combinations, groupby, permutations, product
 from agentcourse.models import Model, Schema
 from agentcourse.plumbing.markdown import plain
 from agentcourse.research.findings import Finding, Part, quotation
+from agentcourse.research.picking import pick
 from agentcourse.sources import Library, Quote
 from agentcourse.text import figures, keywords, leans_back, names, one_line, overlap, sentences, unsupported
 from agentcourse.verify.checker import answers, backing, closest, confirms, evidence, fully_supports, surely_supports
-from agentcourse.verify.picking import pick
 from agentcourse.verify.saying import write
 
 BATCH = 4  # sentences

@@ -1,17 +1,19 @@
 """Which sentences of the sources a point is written from, best first."""
 
 from collections.abc import Sequence
+from itertools import batched, pairwise, takewhile
 
-from agentcourse.errors import unless_bad_reply
 from agentcourse.models import Model
-from agentcourse.sources import Quote
-from agentcourse.sources.library import most_like
+from agentcourse.sources import Passage, Quote
+from agentcourse.sources.library import fuse, most_like
 from agentcourse.text import leans_back, sentences
-from agentcourse.verify.checker import closest, evidence, helps
-from agentcourse.verify.picking import pick
+from agentcourse.verify.checker import answers, evidence, helps, shows
 from agentcourse.verify.saying import write
 from agentcourse.writing.brief import Point
 from agentcourse.writing.job import Job
+
+CANDIDATES = 5  # sentences that the model weighs for a claim
+READ = 4  # passages at a time, for an instruction
 
 
 def facts_for(model: Model, job: Job, point: Point, so_far: str = "") -> list[Quote]:
@@ -33,36 +35,47 @@ def _best(model: Model, job: Job, point: Point) -> list[Quote]:
     passages = job.evidence[point.text]
     if not (quotes := _usable(job, [quote for each in passages for quote in each.quotes])):
         return []
-    if point.kind == "claim":
-        likely, found = most_like(point.text, quotes)[:8], []
-        with unless_bad_reply():
-            found = [*pick(model, f"What shows this? {point.text}", likely, 1), *closest(point.text, likely)[1:]]
-    else:  # asked to point, a small model takes the first sentence. Asked to answer, it finds the right ones.
-        read = [quote for each in passages[:4] for quote in each.quotes]
-        task = f"Answer in two sentences, from the text above alone: {point.question or point.text}"
-        said = sentences(write(model, evidence(read), task, 200))[:3]
-        found = [most_like(each, _usable(job, read) or quotes)[0] for each in said]
-    found = found or most_like(point.text, quotes)[:1]
-    home = next(each for each in passages if found[0] in each.quotes)
-    if home not in job.quoted(point) and helps(model, evidence(home.quotes), f"What shows this? {point.text}") < 0.5:
-        return []
-    return [each for each in dict.fromkeys(found) if each.source == home.source]
+    if point.kind != "claim":
+        return _answering(model, job, point.question or point.text, passages)
+    # The search and the model each misjudge some sentences, and seldom the same ones.
+    likely = most_like(point.text, quotes)[:CANDIDATES]
+    chances = [shows(model, evidence(with_context(job, each)), point.text) for each in likely]
+    best = likely[fuse(range(len(likely)), sorted(range(len(likely)), key=lambda n: -chances[n]))[0]]
+    home = next(each for each in passages if best in each.quotes)
+    is_apt = home in job.quoted(point) or helps(model, evidence(home.quotes), f"What shows this? {point.text}") >= 0.5
+    return [best] * is_apt
+
+
+def _answering(model: Model, job: Job, question: str, passages: Sequence[Passage]) -> list[Quote]:
+    """Asked to point, a small model takes the first sentence. Asked to answer, it finds the right ones."""
+    tries = []
+    for some in batched(passages[: 2 * READ], READ, strict=False):
+        read = [quote for each in some for quote in each.quotes]
+        reply = write(model, evidence(read), f"Answer in two sentences, from the text above alone: {question}", 200)
+        found = [
+            quote for each in sentences(reply)[:3] or [question] for quote in most_like(each, _usable(job, read))[:1]
+        ]
+        tries.append([each for each in dict.fromkeys(found) if each.source == found[0].source])
+        if found and answers(model, evidence(tries[-1]), question):
+            return tries[-1]
+    return tries[0]
 
 
 def _beside(job: Job, point: Point, best: Sequence[Quote], wide: bool) -> list[Quote]:
-    """What follows them in their sections. For a `wide` choice, those whole, and the point's other passages."""
+    """What follows them in their paragraphs. For a `wide` choice, their sections, and the point's other passages."""
     found: list[Quote] = []
     for quote in best:
         section = [each for p in job.library.section(quote.source, quote.section) for each in p.quotes]
-        found += [each for each in section if wide or each.start > quote.start]
+        after = pairwise(each for each in section if each.start >= quote.start)
+        touching = takewhile(lambda pair: pair[1].start - pair[0].start - len(pair[0].text) < 2, after)
+        found += section if wide else [each for _, each in touching]
     found += [q for p in job.evidence[point.text] for q in p.quotes if wide and best and q.source == best[0].source]
     return _usable(job, list(dict.fromkeys(found)))
 
 
-def leaned_on(job: Job, quote: Quote) -> Quote | None:
-    """The sentence that says what "it" or "this" is."""
-    if quote.kind != "sentence" or not leans_back(quote.plain):
-        return None
+def with_context(job: Job, quote: Quote) -> list[Quote]:
+    """After the sentence that says what its "it" or "this" is, if it has one."""
     passage = job.library.holding(quote.source, quote.start - 2)
     earlier = [each for each in passage.quotes if each.start < quote.start] if passage else []
-    return next((each for each in _usable(job, earlier[-1:]) if each.section == quote.section), None)
+    leans = quote.kind == "sentence" and leans_back(quote.plain)
+    return [*(each for each in _usable(job, earlier[-1:]) if leans and each.section == quote.section), quote]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from agentcourse.models import Schema
-from agentcourse.plumbing.markdown import blocks
+from agentcourse.plumbing.markdown import blocks, plain
 from agentcourse.text import one_line, sentences, stem
 from agentcourse.writing.brief import PRONOUNS
 from agentcourse.writing.rules import Rules
@@ -47,6 +47,11 @@ def paragraphs(text: str) -> list[str]:
 
 def prose_sentences(text: str) -> list[str]:
     return [sentence for paragraph in paragraphs(text) for sentence in sentences(paragraph)]
+
+
+def as_said(sentence: str) -> str:
+    """Without its markup and citations."""
+    return plain(re.sub(MARKS, "", sentence))
 
 
 def size(text: str, unit: str) -> int:

@@ -15,7 +15,7 @@ from agentcourse.writing import feedback as requests
 from agentcourse.writing.draft import draft
 from agentcourse.writing.editor import edit
 from agentcourse.writing.job import Job, read_job
-from agentcourse.writing.lint import Review
+from agentcourse.writing.lint import Review, as_said, prose_sentences
 from agentcourse.writing.reviewer import exact, repeats, review
 from agentcourse.writing.versions import Version, choose, chosen, keep_edits, load_versions, next_number, save
 
@@ -119,6 +119,9 @@ def revise(
         if passage and text.count(passage) != 1:
             raise CourseError(f"The passage must occur once in post.md, and it occurs {text.count(passage)} times.")
         job = read_job(folder, profile, model)
+        for version in (each for each in load_versions(folder) if each.reviewed and each.text == text):
+            faulted = {each.location for each in version.broken}  # the rest has passed, and is not checked again
+            job.verdicts |= {("fact", as_said(each)): True for each in prose_sentences(text) if each not in faulted}
         lasting, undone, job.said = list(job.said), [], [*job.said, feedback]
         for request in [feedback] if passage else requests.split(model, feedback):
             if passage:

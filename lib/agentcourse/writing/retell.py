@@ -15,7 +15,7 @@ from agentcourse.text import keywords, one_line, overlap, sentences, stem, terms
 from agentcourse.verify.checker import evidence, supports, surely_supports
 from agentcourse.verify.saying import attempt
 from agentcourse.writing.brief import Point
-from agentcourse.writing.facts import facts_for, leaned_on
+from agentcourse.writing.facts import facts_for, with_context
 from agentcourse.writing.job import Job
 from agentcourse.writing.lint import prose_sentences, wording
 from agentcourse.writing.reviewer import COPIED, WORD, makes_point, origins, says_again
@@ -41,6 +41,7 @@ EXAMPLES = {
     "have step-free access, the old line will close.",
 }
 SHORTER, CLOSER = "Do not copy it. Turn it round, and make it shorter.", "Keep closer to what it says."
+FOOTNOTE = r" \[\d+\]"
 LEAD = "Write that note as one complete sentence. Change as little as you can, and reply with the sentence alone."
 
 
@@ -77,12 +78,12 @@ def retell(model: Model, job: Job, point: Point, words: int, so_far: str = "", s
 
 def sentence(model: Model, job: Job, quote: Quote, sample: int, needed: bool) -> str:
     """The quote retold, if no check objects. One that is `needed` gets a third try, and then quotation marks."""
-    before, is_code = leaned_on(job, quote), quote.kind == "code"
-    own, given = _own_words(quote), evidence(list(filter(None, [before, quote])))
+    (*before, _), is_code = with_context(job, quote), quote.kind == "code"
+    own, given = _own_words(quote), evidence([*before, quote])
     notes = [
         # A lead-in that comes first is retold with every item of its list.
         f"\n(Listed under: {plain(quote.lead_in).rstrip(':')})" * bool(quote.lead_in and not is_code),
-        f"\n(Name what it refers to. The sentence before it: {before.plain})" if before else "",
+        f"\n(Name what it refers to. The sentence before it: {before[0].plain})" if before else "",
         THEIRS * any(each.kind == "voice" for each in wording(own, job.rules)),
     ]
     fact, system = own + "".join(notes), "\n\n".join(filter(None, [job.profile.voice, job.bans, f"{TASK} {job.voice}"]))
@@ -114,7 +115,7 @@ def sentence(model: Model, job: Job, quote: Quote, sample: int, needed: bool) ->
 
 
 def _own_words(quote: Quote) -> str:
-    return plain(quote.lead_in) if quote.kind == "code" else one_line(quote.plain)
+    return plain(quote.lead_in) if quote.kind == "code" else one_line(re.sub(FOOTNOTE, "", quote.plain))
 
 
 def _repeats(model: Model, job: Job, earlier: list[str], new: str) -> bool:

@@ -12,11 +12,11 @@ from agentcourse.verify.checker import answers, evidence, is_claim, new_currenci
 from agentcourse.writing.brief import Point
 from agentcourse.writing.job import Job
 from agentcourse.writing.lint import (
-    MARKS,
     QUOTED,
     SOURCES,
     Fault,
     Review,
+    as_said,
     lint,
     paragraphs,
     prose_sentences,
@@ -53,7 +53,7 @@ def _origins(job: Job, text: str) -> Iterator[Fault]:
     for sentence in prose_sentences(text):
         near = [quote for group in nearest(job, sentence) for quote in group]
         known = f"{own} {evidence([*job.quotes, *near])}"
-        said = re.sub(r"https?://\S+", "", plain(re.sub(MARKS, "", sentence)))
+        said = re.sub(r"https?://\S+", "", as_said(sentence))
         if invented := [each for each in new_figures(said, evidence(near)) if each not in figures(known)]:
             yield "fact", "research", sentence, f"No source has the figure {', '.join(invented)}."
         for sign in new_currencies(sentence, known):
@@ -118,7 +118,7 @@ def ask(job: Job, key: tuple[str, ...], question: Callable[[], bool]) -> bool:
 
 def check_fact(model: Model, job: Job, sentence: str) -> Review | None:
     """Nothing, if a source or the author says it, or if it claims nothing."""
-    said = plain(re.sub(MARKS, "", sentence))
+    said = as_said(sentence)
     groups = nearest(job, said)
     own = max(job.own_words, key=lambda each: overlap(said, each))
 
@@ -130,6 +130,8 @@ def check_fact(model: Model, job: Job, sentence: str) -> Review | None:
             or any(supports(model, each, said) for each in passages[1:])
         )
 
+    if said.lower().rstrip(".").endswith(job.brief.topic.lower().rstrip(".")) and overlap(said, job.brief.topic) == 1:
+        return None  # "Here is", and the author's own topic
     if said.endswith(":") and job.library.contains(said):  # a source's own caption for its code
         return None
     if said.endswith("?") or not words(re.sub(r"#\w+", "", said)) or said == own or ask(job, ("fact", said), holds):
@@ -154,12 +156,15 @@ def makes_point(model: Model, job: Job, text: str, point: Point) -> bool:
     if point.kind == "instruction":  # a small model cannot tell whether an order was followed, but it knows an answer
         asked = point.question or point.text
         return any(ask(job, (asked, each), partial(answers, model, plain(each), asked)) for each in likeliest[:5])
-    near, wider = (" ".join(plain(each) for each in found if each in likeliest[:count]) for count in (2, 5))
-    covers = f'{near}\n\nDoes the text above cover this point: "{point.text}"?'
+    alone, near, wider = (" ".join(plain(each) for each in found if each in likeliest[:n]) for n in (1, 2, 5))
 
     def is_made() -> bool:
         # A claim is also made when it follows from the post, as "under an hour" does from "47 minutes".
-        return model.chance_of_yes(covers) >= COVERED or supports(model, wider, point.text)
+        return any(
+            model.chance_of_yes(f'{few}\n\nDoes the text above cover this point: "{point.text}"?') >= COVERED
+            or supports(model, more, point.text)
+            for few, more in dict.fromkeys([(near, wider), (alone, alone)])  # alone is how its writer checked it
+        )
 
     return ask(job, ("point", point.text, wider), is_made)
 
