@@ -476,3 +476,9 @@ def test_feedback_does_not_fault_a_sentence_that_has_passed_and_that_it_left_alo
     write(writer(), ".")
     post = revise(actor(text="Lists shrank in Oslo.", no=["conclude"]), ".", "Reword it.", "Fewer tools can be better.")
     assert [each.location for each in post.broken if each.kind == "fact"] == ["Lists shrank in Oslo."]
+
+
+def test_an_exclusion_takes_out_its_sentence_and_not_its_passage():
+    Path("guideline.md").write_text(f"{GUIDELINE}## Do not mention\n- Prices")
+    Path("research.md").write_text("The tool list was cut. Prices fell.")
+    assert [quote.text for quote in read_job(".").quotes] == ["The tool list was cut."]

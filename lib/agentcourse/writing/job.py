@@ -1,6 +1,6 @@
 """One writing job: the brief, the profile, and the evidence for each point."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
@@ -71,8 +71,10 @@ class Job:
         search, asked = self.library.search, point.question or point.text
         both = f"{asked} {self.brief.topic}"
         within, count = self.library.about(self.brief.topic, both), 3 + self.target_words // (70 * len(self.body))
-        ranks = zip_longest(self.quoted(point), search(asked, count, (), within), search(both, 2, (), within))
-        return list(dict.fromkeys(each for rank in ranks for each in rank if each and not self.is_excluded(each.text)))
+        ranks = zip_longest(self.quoted(point), search(asked, count, (), within), search(both, 3, (), within))
+        found = dict.fromkeys(each for rank in ranks for each in rank if each)
+        allowed = (replace(p, quotes=tuple(q for q in p.quotes if not self.is_excluded(q.text))) for p in found)
+        return [each for each in allowed if each.quotes]
 
     def about(self, *names: str) -> str:
         lines = [f"{name.title()}: {self.brief.about[name]}" for name in names if name in self.brief.about]

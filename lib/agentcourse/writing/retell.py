@@ -71,7 +71,7 @@ def retell(model: Model, job: Job, point: Point, words: int, so_far: str = "", s
     found = [Told(told[quote], (quote,)) for quote in sorted(told, key=lambda each: each.start)]
     said = " ".join(each.text for each in found)
     if point.kind == "claim" and not (said and makes_point(model, job, said, point)):
-        lead = one_line(attempt(model, f"{point.text}\n\n{LEAD}", sample=sample))
+        lead = one_line(attempt(model, f"{point.text}\n\n{LEAD}", sample=sample)).strip('"“”')
         found[:0] = [Told(lead)] * bool(lead and (lead == point.text or supports(model, point.text, lead)))
     return found
 
