@@ -370,8 +370,15 @@ def test_a_broad_question_that_its_aspects_miss_gets_a_second_pass(missed):
     docs = write(a="# Ramp\n\nThe ramp is steel. It cost 9 euros. Ada signed for it.")
     model = actor(
         plan={"side_by_side": False, "subjects": ["the ramp"], "aspects": ["material", "cost"]},
-        answer="Ada signed for the ramp.",
+        answer=lambda prompt: "Ada signed for the ramp." if prompt.endswith("on?") else "The ramp is steel.",
         unless=["(?s)^(?!Ada).*give the answer"] * missed,
     )
     (answer,) = run(model, ["Who took the ramp on?"], docs).answers
     assert answer.short.startswith("Ada signed for the ramp.") == missed and len(answer.parts) == 2
+
+
+def test_an_aspects_lead_is_the_quote_closest_to_the_models_answer_and_never_that_answer():
+    docs = write(a="# Ramp\n\nThe ramp is steel. The ramp cost 9 euros.")
+    plan = {"side_by_side": False, "subjects": ["the ramp"], "aspects": ["price", "size"]}
+    report = run(actor(plan=plan, answer="A bargain at 9 euros."), ["What of the ramp?"], docs)
+    assert report.parts[0].answer.text == "The ramp cost 9 euros."

@@ -113,7 +113,7 @@ from agentcourse.writing.draft import draft
 print(draft(model, job))
 
 # %% [markdown]
-# It is plain, and it has the figures. But we know that only because we have read the sources, and the next draft may go wrong in a way that reads just as smoothly. So every draft is reviewed.
+# It is plain, and its figures are right. On the embedded model it has two weak spots: "the others" are really one agent, and it never says how far the wrong picks fell. We know that only because we have read the sources, and the next draft may go wrong in a way that reads just as smoothly. So every draft is reviewed.
 #
 # ## Evaluate
 #
@@ -276,7 +276,7 @@ print("Faults in each version:", [len(reviews) for _, reviews in versions], end=
 print(versions[-1][0])
 
 # %% [markdown]
-# The faults are gone, and the missing point has a paragraph. Read it closely, though. The editor mends one place at a time, so the result is true and a little repetitive. Editing rescues a draft, and does not improve on a good one.
+# The faults are gone, and the missing point has a paragraph. Read it closely, though. The editor mends one place at a time, so the result is true and a little repetitive. It has also lost its opening line to a false alarm, and nothing now says who "they" are. Editing rescues a draft, and does not improve on a good one.
 #
 # Here is the library's loop, to compare with yours.
 #

@@ -54,7 +54,7 @@ Writer's posts | @Labels | Dev / picks a design   | *Judge | Fresh posts
 # %% [markdown]
 # ## The data
 #
-# A **brief** is a guideline with its research. We made up twenty, and ran that writer on them. If you have good texts already, work backwards, and write the brief that each would have needed. Inputs may be made up like this; outputs must come from the system under test, or you learn nothing about its faults. Ten posts then had a subtle fault planted, and are marked so.
+# A **brief** is a guideline with its research. We made up twenty-eight, and ran the writer on them. If you have good texts already, work backwards, and write the brief that each would have needed. Inputs may be made up like this; outputs must come from the system under test, or you learn nothing about its faults. Some posts then had a subtle fault planted, and are marked so. We bent that rule for the test split, to get as many good posts as bad: only six of its 41 are the writer's.
 #
 # Each post has **pass** or **fail**, and a critique that names the first fault. Two labels are easier to agree on than a score out of ten. Ours are model-labelled, by a far larger model than the judge, so treat them as a careful opinion.
 
@@ -233,7 +233,7 @@ table(each.row() for each in [*(on_dev(name, each) for name, each in simple.item
 #
 # ## Test, once
 #
-# You may tune on dev as often as you like, and each time its score flatters you a little more. The test split is for one run, after the choice is made. (Ours has also scored earlier versions of this judge, so it is a little worn.)
+# You may tune on dev as often as you like, and each time its score flatters you a little more. The test split is for one run, after the choice is made. Ours was made after this judge was finished.
 
 # %%
 test = load_posts("test")
@@ -245,7 +245,7 @@ splits = {"dev": narrow, "test": final}
 plot_bars({name: {"F1": round(each.f1, 2), "kappa": round(each.kappa, 2)} for name, each in splits.items()}, "score")
 
 # %% [markdown]
-# On the embedded model the score drops, and kappa's interval now takes in zero. On 23 posts we cannot show that this judge beats chance, and its F1 is barely above that of *always fail*. Had we reported dev, we would have told you that it works. The next step is more labelled posts or a stronger model, and not another look at these.
+# On the embedded model the score drops, as it usually does, and kappa's interval stays above zero. So this judge beats chance, and its F1 beats *always fail*. It is still a poor gate: a third of the posts that it fails are good ones, most often for a saying that it took for a fact. The next step is a better question or a stronger model, tried on dev and then on a new test split.
 #
 # ## Why five posts prove nothing
 #

@@ -7,8 +7,8 @@ from itertools import combinations, groupby, permutations, product
 from agentcourse.models import Model, Schema
 from agentcourse.plumbing.markdown import plain
 from agentcourse.research.findings import Finding, Part, quotation
-from agentcourse.research.picking import pick
 from agentcourse.sources import Library, Quote
+from agentcourse.sources.library import most_like
 from agentcourse.text import figures, keywords, leans_back, names, one_line, overlap, sentences, unsupported
 from agentcourse.verify.checker import answers, backing, closest, confirms, evidence, fully_supports, surely_supports
 from agentcourse.verify.saying import write
@@ -75,15 +75,21 @@ def conclude(model: Model, part: Part, kept: Sequence[Quote], library: Library) 
     given = evidence([quote for quotes in documents for quote in quotes])
     if part.is_point:  # asked about a claim, a model repeats it back, true or not. So the quotes speak for themselves.
         return quotation(closest(part.question, kept)[0])
-    if part.subject:  # asked something broad, a model answers from memory. So it only points again.
-        alone = [quote for quote in kept if quote.kind == "sentence" and not leans_back(quote.plain)] or kept
-        return quotation([*pick(model, part.question, alone, most=1), *alone][0])
+    if part.subject:
+        return _lead(model, part, kept, given)
     chains = [a + b for a, b in combinations(documents, 2) if linked(a, b, part.question, library)]
     task = f"Answer in one short, complete sentence, from the text above alone: {part.question}"
     for sentence in statements(write(model, given, task))[-1:]:
         if answers(model, sentence, part.question):
             return checked(model, sentence, documents) or checked(model, sentence, chains)
     return None
+
+
+def _lead(model: Model, part: Part, kept: Sequence[Quote], given: str) -> Finding:
+    """An aspect's best quote. A model's own answer to something broad mixes facts up, so it only chooses one."""
+    said = write(model, given, f"Answer in one sentence, from the text above alone: {part.question}")
+    alone = [quote for quote in kept if quote.kind == "sentence" and not leans_back(quote.plain)] or kept
+    return quotation(most_like("".join(statements(said)[:1]) or part.question, alone)[0])
 
 
 class Words(Schema):
