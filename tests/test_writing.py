@@ -482,3 +482,20 @@ def test_an_exclusion_takes_out_its_sentence_and_not_its_passage():
     Path("guideline.md").write_text(f"{GUIDELINE}## Do not mention\n- Prices")
     Path("research.md").write_text("The tool list was cut. Prices fell.")
     assert [quote.text for quote in read_job(".").quotes] == ["The tool list was cut."]
+
+
+@pytest.mark.parametrize(("lead", "kept"), [(POINT, True), (f"{POINT[:-1]}{', and it often does' * 3}.", False)])
+def test_the_authors_claim_is_reworded_and_never_enlarged(lead, kept):
+    model = writer(retell=lead, no=["cover this point"], unless=["^The team moved.*\n\nBased"])
+    assert (lead in draft(model, read_job(".", model=model))) == kept
+
+
+def test_an_articles_code_counts_towards_its_length_and_needs_a_whole_lead_in():
+    blocks = [("Raise the ramp:", "up " * 80), ("and it prints:", "done"), ("Lower the ramp:", "down")]
+    Path("research.md").write_text("".join(f"{lead}\n\n```\n{code}\n```\n\n" for lead, code in blocks))
+    model = writer(title={"title": "Ramps", "headings": ["Up", "Down"]})
+    for most, shown in ((90, ["up"]), (900, ["up", "down"])):
+        Path("guideline.md").write_text(
+            f"## Topic\nRamps\n## Key points\n- Raise the ramp.\n## Constraints\n- 9 to {most} words"
+        )
+        assert re.findall(r"```\n(\w+)", draft(model, read_job(".", "article", model))) == shown

@@ -28,7 +28,8 @@ def facts_for(model: Model, job: Job, point: Point, so_far: str = "") -> list[Qu
 def _usable(job: Job, quotes: Sequence[Quote]) -> list[Quote]:
     """A lead-in is told with what it introduces. Code needs one, and in a post it must fit into a sentence."""
     found = [q for q in quotes if q.plain and not q.text.endswith(":") and not job.is_excluded(evidence([q]))]
-    return [q for q in found if q.kind != "code" or q.lead_in and (job.is_article or "\n" not in q.code)]
+    code = [q for q in found if q.lead_in and not q.lead_in[0].islower()]  # "could output:" ends another sentence
+    return [q for q in found if q.kind != "code" or q in code and (job.is_article or "\n" not in q.code)]
 
 
 def _best(model: Model, job: Job, point: Point) -> list[Quote]:

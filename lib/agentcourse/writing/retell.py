@@ -55,7 +55,8 @@ def retell(model: Model, job: Job, point: Point, words: int, so_far: str = "", s
     told: dict[Quote, str] = {}
     failed = 0
     for quote in facts_for(model, job, point, so_far):
-        room = words - sum(len(each.split()) for each in told.values())
+        shown = [*told.values(), *(each.code for each in told if each.kind == "code" and job.is_article)]
+        room = words - sum(len(each.split()) for each in shown)
         if (told and room < len(_own_words(quote).split()) / 2) or failed > 2 + len(told):
             break
         if quote in told or job.told.get(quote, "\0") in so_far:
@@ -72,7 +73,9 @@ def retell(model: Model, job: Job, point: Point, words: int, so_far: str = "", s
     said = " ".join(each.text for each in found)
     if point.kind == "claim" and not (said and makes_point(model, job, said, point)):
         lead = one_line(attempt(model, f"{point.text}\n\n{LEAD}", sample=sample)).strip('"“”')
-        found[:0] = [Told(lead)] * bool(lead and (lead == point.text or supports(model, point.text, lead)))
+        # Twice as long, it is no rewording: the model has taken the note for a question, and answered from memory.
+        is_close = 0 < len(lead) < 2 * len(point.text) and (lead == point.text or supports(model, point.text, lead))
+        found[:0] = [Told(lead)] * is_close
     return found
 
 
