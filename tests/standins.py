@@ -22,7 +22,7 @@ def actor(no=(), unless=(), window=8192, **replies):
 
     Each keyword is a reply, or a function of the prompt: `plan`, `pick`, `sections`, `choice`, `text` (sentences that
     the writer asks for), `step` (when it is offered tools), `retell`, `answer`, `words` (a short
-    answer), `opening`, `closing`, `question`, `addition`, `place`, or a schema's first field.
+    answer), `opening`, `closing`, `question`, `addition`, or a schema's first field.
     """
 
     def reply(request):
@@ -38,7 +38,6 @@ def actor(no=(), unless=(), window=8192, **replies):
             kind = {
                 "side_by_side": "plan",
                 "answer": "words",
-                "kind": "place" if "subject" in options else "kind",
                 "sentences": "pick" if "Which sentences" in task else "text",
             }.get(name, name)
             if kind == "plan":
@@ -46,8 +45,8 @@ def actor(no=(), unless=(), window=8192, **replies):
             elif kind == "pick":  # the lines under each heading, cut at their full stops
                 groups = [each.partition("\n")[2] for each in prompt.split("\n\n")[:-1]]
                 default = re.split(r"(?<=[.:]) ", " ".join(groups))[: field["maxItems"]]
-            elif kind in ("words", "place"):
-                default = {"words": "It does not say", "place": "subject"}[kind]
+            elif kind == "words":
+                default = "It does not say"
             elif kind == "kind":
                 default = "claim" if "claim" in options else "change"
             else:

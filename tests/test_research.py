@@ -11,11 +11,11 @@ from agentcourse.errors import CourseError, ModelError
 from agentcourse.files import ARCHIVE, DATA
 from agentcourse.models import call
 from agentcourse.research import Brief, read_brief, research
+from agentcourse.research.picking import pick
 from agentcourse.research.planner import plan_parts
 from agentcourse.research.run import compile_research, find_answers
 from agentcourse.sources import Quote
 from agentcourse.threads import parallel
-from agentcourse.research.picking import pick
 from standins import actor
 
 HANDBOOK = DATA / "handbook"

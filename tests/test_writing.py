@@ -332,7 +332,7 @@ def test_each_request_is_done_or_reported():
     write(writer(), ".")
     model = actor(
         no=["what was asked"],
-        unless=["^(Fewer|How).*\n\nAn editor says"],
+        unless=["^The (opening|closing) of a post"],
         requests=["Put the fix first", "Be funny"],
         kind=lambda said: {"Put the fix first": "first", "Be funny": "style"}.get(said, "claim"),
         text="Ha.",
@@ -400,16 +400,18 @@ def test_feedback_deletes_nothing_when_the_model_rules_out_every_paragraph():
 
 
 @pytest.mark.parametrize(
-    ("said", "place", "left"),
+    ("said", "left"),
     [
-        ("Lose the second paragraph", "second", [0, 2]),
-        ("Lose the last line", "last", [0, 1]),
-        ("Lose the last sentence of the first paragraph", "last", None),
+        ("Lose the second paragraph", [0, 2]),
+        ("Lose the last line", [0, 1]),
+        ("Lose paragraph 1", [1, 2]),
+        ("Lose the fifth paragraph", None),
+        ("Lose the last sentence of the first paragraph", None),
     ],
 )
-def test_feedback_finds_a_part_by_its_place_or_says_that_it_cannot(said, place, left):
+def test_feedback_finds_a_part_by_its_place_or_says_that_it_cannot(said, left):
     write(writer(), ".")
-    model = actor(kind=lambda text: "delete" if "Lose" in text else "claim", place=place)
+    model = actor(kind=lambda text: "delete" if "Lose" in text else "claim")
     if left:
         assert revise(model, ".", said).text.split("\n\n") == [GOOD.split("\n\n")[n] for n in left]
     else:
@@ -423,7 +425,6 @@ def test_a_request_that_lifts_a_ban_is_still_carried_out():
         choice="the text may contain hashtags",
         kind=lambda said: "add" if "#" in said else "claim",
         addition="#ferries",
-        place="last",
     )
     post = revise(model, ".", "Finish with the hashtag #ferries")
     assert post.text == f"{GOOD}\n\n#ferries" and not post.broken
@@ -499,3 +500,11 @@ def test_an_articles_code_counts_towards_its_length_and_needs_a_whole_lead_in():
             f"## Topic\nRamps\n## Key points\n- Raise the ramp.\n## Constraints\n- 9 to {most} words"
         )
         assert re.findall(r"```\n(\w+)", draft(model, read_job(".", "article", model))) == shown
+
+
+def test_nothing_is_deleted_unless_a_second_question_agrees():
+    write(writer(), ".")
+    model = actor(
+        kind=lambda said: "delete" if "Tighten" in said else "claim", no=["to be removed"], text="Why so long?"
+    )
+    assert revise(model, ".", "Tighten the last line").text == GOOD.replace("How long is your list?", "Why so long?")

@@ -34,18 +34,8 @@ ACTIONS = {
     "Avoid the passive": "style",
     "Thank the night shift": "add",
 }
-PLACER = "Which existing part of a post does a request name: the first, second, third or last, or one by its subject?"
-PLACES = {
-    "Lead with the price": "subject",
-    "Lose the closing question": "last",
-    "The second sentence is clumsy": "second",
-    "Soften the opener": "first",
-    "The history belongs at the bottom": "subject",
-    "Bring paragraph 3 up to the start": "third",
-    "Finish on a warning": "last",
-    "Thank the night shift": "subject",
-    "The intro should come at the very end": "first",
-}
+ORDINALS = {"first": 0, "opening": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "last": -1, "closing": -1}
+PLACE = rf"(?i)\b({'|'.join(ORDINALS)}) (paragraph|sentence|line)|\b(paragraph|sentence) ([1-9]\d*)"
 ADDER = "An editor asks for something to be added to a post. Write only the words to add."
 ADDITIONS = {
     "Say that it was on a Monday": "It was on a Monday.",
@@ -81,6 +71,10 @@ def apply(model: Model, job: Job, text: str, request: str) -> tuple[str, bool, b
             text = edit(model, job, text, _broken(job, text), sample)
         return text, not _broken(job, text), True
     action = "style" if job.rules.voice != before.voice else sort(model, request, SORTER, ACTIONS)
+    # Nothing is moved or deleted on one opinion.
+    verb = {"first": "moved", "last": "moved", "delete": "removed"}.get(action)
+    if verb and model.chance_of_yes(f'An editor says: "{request}"\n\nDo they ask for a part to be {verb}?') < 0.5:
+        action = "change"
     if action in ("shorter", "longer"):
         return *_resize(model, job, text, size(text, "words") // (-6 if action == "shorter" else 6), "words"), False
     new = text
@@ -97,12 +91,13 @@ def apply(model: Model, job: Job, text: str, request: str) -> tuple[str, bool, b
 
 
 def _add(model: Model, text: str, request: str) -> str:
-    """The author's own statement, as a paragraph: where they say, or else before the closing."""
+    """The author's own statement, as a paragraph: at the end if they say so, or else before the closing."""
     new = one_line(attempt(model, as_turns(ADDITIONS, request), system=ADDER))
-    if not new or new in text or not _did(model, "", new, request):
+    is_lifted = any(each in new and each.lower().rstrip(".") not in request.lower() for each in ADDITIONS.values())
+    if not new or new in text or is_lifted or not _did(model, "", new, request):
         return text
-    place = sort(model, request, PLACER, PLACES)
-    return _move(f"{text}\n\n{new}", new, "first") if place == "first" else insert(text, new, last=place == "last")
+    at_end = model.chance_of_yes(f'An editor says: "{request}"\n\nShould it go at the very end?') >= 0.5
+    return insert(text, new, last=at_end)
 
 
 def _did(model: Model, old: str, new: str, request: str) -> bool:
@@ -144,15 +139,19 @@ def _resize(model: Model, job: Job, text: str, change: int, unit: str) -> tuple[
 
 def _about(model: Model, text: str, request: str) -> str:
     """The paragraph or sentence that a request is about. Nothing, if that is in doubt."""
-    by_sentence = "sentence" in request.lower()
-    found = prose_sentences(text) if by_sentence else paragraphs(text)
-    if (place := sort(model, request, PLACER, PLACES)) != "subject":
-        if by_sentence and "paragraph" in request.lower():  # one place inside another needs --passage
-            return ""
-        return "".join(found[{"first": 0, "second": 1, "third": 2, "last": -1}[place] :][:1])
+    if named := re.findall(PLACE, request):  # counting is code's job: a small model takes "last" for "second"
+        ordinal, unit, numbered, number = named[0]
+        found = prose_sentences(text) if "sentence" in (unit + numbered).lower() else paragraphs(text)
+        index = ORDINALS[ordinal.lower()] if ordinal else int(number) - 1
+        return "".join(found[index:][:1]) * (len(named) == 1)  # one place inside another needs --passage
+    found = paragraphs(text)
+    places = {each: name for name, some in (("closing", found[-1:]), ("opening", found[:1])) for each in some}
     # Asked to choose from a list, a small model takes the first.
     question = f'\n\nAn editor says: "{request}"\nIs the text above the part that the editor means?'
-    chances = {each: model.chance_of_yes(plain(each) + question) for each in found}
+    chances = {
+        each: model.chance_of_yes(f"The {places.get(each, 'middle')} of a post: {plain(each)}{question}")
+        for each in found
+    }
     best = max(found, key=chances.__getitem__, default="")
     return best if chances.get(best, 0) >= 0.5 else ""
 
