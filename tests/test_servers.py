@@ -22,7 +22,7 @@ def servers(monkeypatch):
         text=lambda prompt: (
             "Skua belongs to the Ledger team." if "editor asks" in prompt else "The Ledger team owns Skua."
         ),
-        unless=["^The (opening|closing) of a post"],
+        unless=["Paragraph [13] of"],
     )
     monkeypatch.setattr("agentcourse.servers.get_model", lambda: model)
     Path("root/job").mkdir(parents=True)

@@ -332,7 +332,7 @@ def test_each_request_is_done_or_reported():
     write(writer(), ".")
     model = actor(
         no=["what was asked"],
-        unless=["^The (opening|closing) of a post"],
+        unless=["Paragraph [13] of"],
         requests=["Put the fix first", "Be funny"],
         kind=lambda said: {"Put the fix first": "first", "Be funny": "style"}.get(said, "claim"),
         text="Ha.",

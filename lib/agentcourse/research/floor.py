@@ -71,7 +71,7 @@ class Sift(Layer):
 
     def choose(self, model: Model, fresh: Sequence[Quote]) -> list[Quote]:
         too_many = not self.part.is_narrow and len(fresh) > self.desk.limits.choices
-        return self.passages(model, fresh) if too_many else self.sentences(model, fresh)
+        return self.passages(model, fresh) if too_many or self.part.is_point else self.sentences(model, fresh)
 
     def sections(self, model: Model) -> list[tuple[str, str]]:
         listed, self.desk.listed = self.desk.listed, []

@@ -71,9 +71,8 @@ def apply(model: Model, job: Job, text: str, request: str) -> tuple[str, bool, b
             text = edit(model, job, text, _broken(job, text), sample)
         return text, not _broken(job, text), True
     action = "style" if job.rules.voice != before.voice else sort(model, request, SORTER, ACTIONS)
-    # Nothing is moved or deleted on one opinion.
-    verb = {"first": "moved", "last": "moved", "delete": "removed"}.get(action)
-    if verb and model.chance_of_yes(f'An editor says: "{request}"\n\nDo they ask for a part to be {verb}?') < 0.5:
+    removes = f'An editor says: "{request}"\n\nDo they ask for a part to be removed?'
+    if action == "delete" and model.chance_of_yes(removes) < 0.5:  # nothing is deleted on one opinion
         action = "change"
     if action in ("shorter", "longer"):
         return *_resize(model, job, text, size(text, "words") // (-6 if action == "shorter" else 6), "words"), False
@@ -145,13 +144,16 @@ def _about(model: Model, text: str, request: str) -> str:
         index = ORDINALS[ordinal.lower()] if ordinal else int(number) - 1
         return "".join(found[index:][:1]) * (len(named) == 1)  # one place inside another needs --passage
     found = paragraphs(text)
-    places = {each: name for name, some in (("closing", found[-1:]), ("opening", found[:1])) for each in some}
-    # Asked to choose from a list, a small model takes the first.
-    question = f'\n\nAn editor says: "{request}"\nIs the text above the part that the editor means?'
-    chances = {
-        each: model.chance_of_yes(f"The {places.get(each, 'middle')} of a post: {plain(each)}{question}")
-        for each in found
-    }
+    places = {len(found): "the last, the closing", 1: "the first, the opening"}
+
+    def chance(number: int) -> float:  # asked to choose from a list, a small model takes the first
+        place = f"Paragraph {number} of {len(found)}" + f" ({places.get(number)})" * (number in places)
+        return model.chance_of_yes(
+            f'An editor says of a post: "{request}"\n\n{place}: {plain(found[number - 1])}\n\n'
+            "Is this the paragraph that the editor means?"
+        )
+
+    chances = {each: chance(number) for number, each in enumerate(found, 1)}
     best = max(found, key=chances.__getitem__, default="")
     return best if chances.get(best, 0) >= 0.5 else ""
 
