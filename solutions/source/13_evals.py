@@ -54,7 +54,7 @@ Writer's posts | @Labels | Dev / picks a design   | *Judge | Fresh posts
 # %% [markdown]
 # ## The data
 #
-# A **brief** is a guideline with its research. We made up twenty-eight, and ran the writer on them. If you have good texts already, work backwards, and write the brief that each would have needed. Inputs may be made up like this; outputs must come from the system under test, or you learn nothing about its faults. Some posts then had a subtle fault planted, and are marked so. We bent that rule for the test split, to get as many good posts as bad: only six of its 41 are the writer's.
+# A **brief** is a guideline with its research. We made up twenty-eight, and ran the writer on twenty-six. If you have good texts already, work backwards, and write the brief that each would have needed. Inputs may be made up like this; outputs must come from the system under test, or you learn nothing about its faults. Some posts then had a subtle fault planted, and are marked so. We bent that rule for the test split, to get as many good posts as bad: only six of its 41 are the writer's.
 #
 # Each post has **pass** or **fail**, and a critique that names the first fault. Two labels are easier to agree on than a score out of ten. Ours are model-labelled, by a far larger model than the judge, so treat them as a careful opinion.
 
@@ -245,7 +245,7 @@ splits = {"dev": narrow, "test": final}
 plot_bars({name: {"F1": round(each.f1, 2), "kappa": round(each.kappa, 2)} for name, each in splits.items()}, "score")
 
 # %% [markdown]
-# On the embedded model the score drops, as it usually does, and kappa's interval stays above zero. So this judge beats chance, and its F1 beats *always fail*. It is still a poor gate: a third of the posts that it fails are good ones, most often for a saying that it took for a fact. The next step is a better question or a stronger model, tried on dev and then on a new test split.
+# On the embedded model the score drops, as it usually does, and kappa's interval stays above zero. So this judge beats chance, and its F1 beats *always fail*. It is still a poor gate: a third of the posts that it fails are good ones, most often for a saying that it took for a fact. And the two bad posts that it passed were the writer's own, so the faults that we planted flatter it. The next step is a better question or a stronger model, tried on dev and then on a new test split.
 #
 # ## Why five posts prove nothing
 #
@@ -329,7 +329,7 @@ written = [
 [judge(read_job("post", model=model), text) for text in written]
 
 # %% [markdown]
-# Take little comfort from that pass. The writer has already put the post through these same checks, so whatever got past it will get past the judge. In production, give the judge a stronger model than the writer.
+# On the embedded model the judge fails a sentence that the writer's checks let through: "the others" are really one agent. Do not count on that. The two share a model and most of their questions, so what gets past one will mostly get past the other. In production, give the judge a stronger model than the writer.
 #
 # As a regression gate, `course eval --split dev --min-f1 0.6` exits with an error when a change to the checks drags F1 below that line, or kappa down to zero.
 #

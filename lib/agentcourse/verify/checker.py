@@ -71,10 +71,9 @@ def helps(model: Model, passage: str, question: str) -> float:
     return model.chance_of_yes(f"Question: {question}\n\n{passage}\n\nDoes this passage help to answer the question?")
 
 
-def is_claim(model: Model, sentence: str, topic: str = "") -> bool:
-    """A sentence with a figure in it always is, unless that only names the topic, as the 3.12 of "Python 3.12" does."""
-    has_figure = bool(numerals(sentence) - numerals(topic))
-    return has_figure or model.chance_of_yes(f"{sentence}\n\nDoes it state a fact?", system=CLAIMS) >= 0.5
+def is_claim(model: Model, sentence: str) -> bool:
+    """A sentence with a figure in it always is."""
+    return bool(numerals(sentence)) or model.chance_of_yes(f"{sentence}\n\nDoes it state a fact?", system=CLAIMS) >= 0.5
 
 
 def backing(model: Model, sentence: str, groups: Sequence[Sequence[Quote]]) -> tuple[Quote, ...]:

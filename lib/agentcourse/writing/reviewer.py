@@ -126,12 +126,10 @@ def check_fact(model: Model, job: Job, sentence: str) -> Review | None:
         passages = [f"{evidence(quotes)}\n\nThe author adds: {own}" for quotes in groups] or [own]
         return (
             supports(model, passages[0], said)
-            or not is_claim(model, said, job.brief.topic)
+            or not is_claim(model, said)
             or any(supports(model, each, said) for each in passages[1:])
         )
 
-    if said.lower().rstrip(".").endswith(job.brief.topic.lower().rstrip(".")) and overlap(said, job.brief.topic) == 1:
-        return None  # "Here is", and the author's own topic
     if said.endswith(":") and job.library.contains(said):  # a source's own caption for its code
         return None
     if said.endswith("?") or not words(re.sub(r"#\w+", "", said)) or said == own or ask(job, ("fact", said), holds):
