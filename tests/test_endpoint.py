@@ -63,3 +63,11 @@ def test_what_it_cannot_answer_is_refused_with_the_reason():
 def test_the_solution_was_built_with_the_frameworks():
     book = nbformat.read(ROOT / "solutions/17_the_same_agent_elsewhere.ipynb", as_version=4)
     assert "Skipped" not in str([cell.get("outputs") for cell in book.cells]), "Run `make frameworks`, and build again."
+
+
+def test_no_connection_is_left_for_a_forgotten_client_to_close():
+    with endpoint(ScriptedModel("Hello.")) as api, httpx2.Client(base_url=api.url) as client:
+        for key, status in [(api.key, 200), ("wrong", 401)]:
+            reply = client.post("/v1/responses", json={"input": "Hi."}, headers={"x-key": key})
+            assert reply.status_code == status
+            assert reply.extensions["network_stream"].get_extra_info("socket").fileno() == -1

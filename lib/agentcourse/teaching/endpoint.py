@@ -58,7 +58,7 @@ def endpoint(model: Model, max_requests: int = 8) -> Iterator[Api]:
         except CourseError as error:
             return _error(400, str(error))
         api.times.append((came, time.perf_counter()))
-        return JSONResponse({"id": f"reply_{len(request.messages)}", "model": api.model, **write(reply)})
+        return _reply({"id": f"reply_{len(request.messages)}", "model": api.model, **write(reply)})
 
     with serving(Starlette(routes=[Route("/{path:path}", handle, methods=["POST"])])) as api.url:
         yield api
@@ -80,8 +80,14 @@ class Through(OpenAI):
         return replace(self.call(request, None), usage=Usage())
 
 
+def _reply(body: Json, status: int = 200) -> JSONResponse:
+    # An async client that nobody closes would close an idle connection when it is collected. By then its event
+    # loop may be gone, and a traceback lands in whichever cell is running.
+    return JSONResponse(body, status, {"Connection": "close"})
+
+
 def _error(status: int, message: str) -> JSONResponse:
-    return JSONResponse({"error": {"code": status, "message": message}}, status)
+    return _reply({"error": {"code": status, "message": message}}, status)
 
 
 def _answer(model: Model, request: Request) -> Message:
