@@ -14,26 +14,26 @@ from agentcourse import get_model
 from agentcourse.errors import CourseError
 from agentcourse.writing import revise
 
-REQUESTS = """Too long
-Cut 30 words.
-drop the last line
-Put the fix first
-Stop saying "the team"
-don't use the word "also"
-Keep it under 70 words
-Needs a punchier first sentence
-End with a question for the reader
-Move the last paragraph to the top
-Get rid of the second paragraph
-Say that this is part one of a series
-make it less formal
-Write it as "we"
-A bit longer please
-Mention that I will post a follow-up next week
-Use shorter sentences
-Turn the opening into a question
-No numbers in the first paragraph
-Add the hashtag #engineering at the end""".splitlines()
+REQUESTS = """This runs long, trim it
+Take out 15 words.
+remove the question at the end
+Start with the part about the rollback
+Never say "team"
+no "also" anywhere please
+Max 80 words
+The intro is dull, sharpen it
+Put the opening line last
+Bring the final paragraph up to the top
+Delete paragraph 3
+Note that this is the first of three posts
+sound more casual
+Sign it "Sam"
+Could be a little longer
+Tell people the full write-up is in the comments
+Simplify the second paragraph
+Make the first line a question
+Cut the bit about retries
+Finish with #postmortem""".splitlines()
 
 for request, source in zip(REQUESTS, cycle(sys.argv[1:])):
     with tempfile.TemporaryDirectory() as scratch:

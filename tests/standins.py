@@ -22,7 +22,7 @@ def actor(no=(), unless=(), window=8192, **replies):
 
     Each keyword is a reply, or a function of the prompt: `plan`, `pick`, `sections`, `choice`, `text` (sentences that
     the writer asks for), `step` (when it is offered tools), `retell`, `answer`, `words` (a short
-    answer), `opening`, `closing`, `question`, `addition`, or a schema's first field.
+    answer), `opening`, `closing`, `question`, `addition`, `place`, or a schema's first field.
     """
 
     def reply(request):
@@ -47,8 +47,10 @@ def actor(no=(), unless=(), window=8192, **replies):
                 default = re.split(r"(?<=[.:]) ", " ".join(groups))[: field["maxItems"]]
             elif kind == "words":
                 default = "It does not say"
+            elif kind == "kind" and "some subject" in options:
+                kind, default = "place", "some subject"
             elif kind == "kind":
-                default = "claim" if "claim" in options else "change"
+                default = "statement" if "statement" in options else "reword one part"
             else:
                 default = options[0] if kind == "choice" else options[: field.get("maxItems")]
         else:

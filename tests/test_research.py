@@ -10,10 +10,14 @@ from agentcourse.cli import main
 from agentcourse.errors import CourseError, ModelError
 from agentcourse.files import ARCHIVE, DATA
 from agentcourse.models import call
-from agentcourse.research import Brief, read_brief, research
+from agentcourse.research import Brief, open_library, read_brief, research
+from agentcourse.research.findings import Part
+from agentcourse.research.limits import Limits
 from agentcourse.research.picking import pick
 from agentcourse.research.planner import plan_parts
+from agentcourse.research.researcher import investigate
 from agentcourse.research.run import compile_research, find_answers
+from agentcourse.research.tools import Desk
 from agentcourse.sources import Quote
 from agentcourse.threads import parallel
 from standins import actor
@@ -335,7 +339,7 @@ def test_a_pick_finds_the_sentence_that_the_model_means(said, meant):
 
 
 def test_only_key_points_that_need_evidence_are_researched():
-    kinds = {"Explain it.": "instruction", "End well.": "closing", "Skip Ann.": "exclusion", "Ann left.": "exclusion"}
+    kinds = {"Explain it.": "request", "End well.": "how it ends", "Skip Ann.": "leave out", "Ann left.": "leave out"}
     Path("guideline.md").write_text("## Topic\nX\n## Key points\n- " + "\n- ".join(kinds))
     model = actor(kind=kinds.get, no=["^Is this an order"])
     assert read_brief("guideline.md", model).points == ["Explain it.", "Skip Ann.", "Ann left."]
@@ -345,6 +349,8 @@ def test_only_key_points_that_need_evidence_are_researched():
 def test_a_comparison_keeps_the_question_of_how_they_differ():
     parts = plan_parts(actor(plan=COMPARISON), "How do they differ, and what of performance and rollout?")
     assert [part.aspect for part in parts] == ["how it works", "performance", "rollout"] * 2
+    parts = plan_parts(actor(plan={**COMPARISON, "aspects": ["how they work", "cost"]}), "How do they differ?")
+    assert [part.aspect for part in parts] == ["how they work", "cost"] * 2
 
 
 @pytest.mark.parametrize(("first", "short"), [("The Holm Line runs it.", "Oslo."), ("A firm runs it.", "")])
@@ -365,16 +371,23 @@ def test_a_short_answer_that_no_source_has_or_that_is_not_confirmed_is_dropped(f
     assert not run(model, ["Where is the firm that runs the Ness ferry based?"], docs).answered
 
 
-@pytest.mark.parametrize("missed", [True, False])
-def test_a_broad_question_that_its_aspects_miss_gets_a_second_pass(missed):
-    docs = write(a="# Ramp\n\nThe ramp is steel. It cost 9 euros. Ada signed for it.")
-    model = actor(
-        plan={"side_by_side": False, "subjects": ["the ramp"], "aspects": ["material", "cost"]},
-        answer=lambda prompt: "Ada signed for the ramp." if prompt.endswith("on?") else "The ramp is steel.",
-        unless=["(?s)^(?!Ada).*give the answer"] * missed,
-    )
-    (answer,) = run(model, ["Who took the ramp on?"], docs).answers
-    assert answer.short.startswith("Ada signed for the ramp.") == missed and len(answer.parts) == 2
+@pytest.mark.parametrize(("said", "looks"), [("Ada signed the paperwork.", 2), ("The ramp is steel.", 1)])
+def test_an_answer_that_an_unread_passage_is_closer_to_becomes_a_second_search(said, looks):
+    filler = "".join(f"## Part {n}\n\nThe ramp is steel, number {n}.\n\n" for n in range(2))
+    library = open_library(*write(a=f"# Notes\n\n{filler}## Papers\n\nAda signed the paperwork."), meaning=False)
+    part = Part("About the ramp: who took it on?", "the ramp", "who took it on")
+    ran = investigate(actor(answer=said), part, library)
+    assert [each.name for each in ran.calls].count("search") == looks
+    assert part.answer.text.startswith(said[:-1])
+
+
+def test_a_kept_list_is_whole_though_it_runs_past_its_passage():
+    conditions = [f"Condition {n} is that the ramp {'stays level and ' * 12}dry." for n in range(4)]
+    library = open_library(*write(a="The ferry sails once:\n\n" + "".join(f"- {each}\n" for each in conditions)))
+    desk = Desk(library, Limits(passages=1), "ferry")
+    assert conditions[-1] not in desk.search("ferry sails")
+    desk.keep([1])
+    assert [quote.plain for quote in desk.kept] == conditions
 
 
 def test_an_aspects_lead_is_the_quote_closest_to_the_models_answer_and_never_that_answer():
@@ -382,3 +395,10 @@ def test_an_aspects_lead_is_the_quote_closest_to_the_models_answer_and_never_tha
     plan = {"side_by_side": False, "subjects": ["the ramp"], "aspects": ["price", "size"]}
     report = run(actor(plan=plan, answer="A bargain at 9 euros."), ["What of the ramp?"], docs)
     assert report.parts[0].answer.text == "The ramp cost 9 euros."
+
+
+def test_a_lead_that_the_model_says_is_no_answer_gives_way_to_one_that_is():
+    docs = write(a="# Ramp\n\nThe ramp is steel. The ramp cost 9 euros.")
+    plan = {"side_by_side": False, "subjects": ["the ramp"], "aspects": ["price", "size"]}
+    model = actor(plan=plan, answer="It is steel.", unless=["(?s)is steel.*give the answer"])
+    assert run(model, ["What of the ramp?"], docs).parts[0].answer.text == "The ramp cost 9 euros."

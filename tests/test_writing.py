@@ -20,7 +20,7 @@ from agentcourse.writing.editor import edit
 from agentcourse.writing.image import make_image
 from agentcourse.writing.loop import improve, refine
 from agentcourse.writing.profiles import PROFILES
-from agentcourse.writing.reviewer import exact, review
+from agentcourse.writing.reviewer import as_quotation, check_fact, exact, makes_point, review
 from agentcourse.writing.versions import Version, load_versions
 from standins import actor
 
@@ -224,7 +224,7 @@ def test_opinion_is_left_alone(job):
 
 def test_what_cannot_be_mended_is_listed_and_never_pasted_in(monkeypatch, capsys):
     Path("guideline.md").write_text(GUIDELINE.replace(POINT, order := "Highlight the limits of long lists."))
-    monkeypatch.setattr("agentcourse.cli.get_model", lambda: writer(no=["give the answer"], kind="instruction"))
+    monkeypatch.setattr("agentcourse.cli.get_model", lambda: writer(no=["give the answer"], kind="request"))
     assert main(["write", "."]) == 1
     assert f"A key point is missing: {order}" in capsys.readouterr().err and Path("post.md").read_text().strip() == GOOD
 
@@ -332,9 +332,11 @@ def test_each_request_is_done_or_reported():
     write(writer(), ".")
     model = actor(
         no=["what was asked"],
-        unless=["Paragraph [13] of"],
+        unless=["(?s)^(Fewer|How).*above about this"],
         requests=["Put the fix first", "Be funny"],
-        kind=lambda said: {"Put the fix first": "first", "Be funny": "style"}.get(said, "claim"),
+        kind=lambda said: {"Put the fix first": "move to the start", "Be funny": "reword everything"}.get(
+            said, "statement"
+        ),
         text="Ha.",
     )
     post = revise(model, ".", "Put the fix first, and be funny.")
@@ -387,13 +389,13 @@ def test_a_correction_must_pass_a_second_check():
 @pytest.mark.parametrize(("closing", "kinds"), [("Lists matter.", ["point"]), ("How long is yours?", [])])
 def test_a_closing_question_must_be_a_question(closing, kinds):
     Path("guideline.md").write_text(GUIDELINE.replace(POINT, "End by asking about lists."))
-    model = actor(kind="closing")
+    model = actor(kind="how it ends")
     assert [each.kind for each in review(model, read_job(".", model=model), f"{GOOD}\n\n{closing}")] == kinds
 
 
 def test_feedback_deletes_nothing_when_the_model_rules_out_every_paragraph():
     write(writer(), ".")
-    model = actor(kind=lambda said: "delete" if "Lose" in said else "claim", no=["editor means"])
+    model = actor(kind=lambda said: "delete" if "Lose" in said else "statement", no=["above about this"])
     with pytest.raises(CourseError, match="Not done: Lose the part on cats"):
         revise(model, ".", "Lose the part on cats")
     assert Path("post.md").read_text().strip() == GOOD
@@ -411,7 +413,7 @@ def test_feedback_deletes_nothing_when_the_model_rules_out_every_paragraph():
 )
 def test_feedback_finds_a_part_by_its_place_or_says_that_it_cannot(said, left):
     write(writer(), ".")
-    model = actor(kind=lambda text: "delete" if "Lose" in text else "claim")
+    model = actor(kind=lambda text: "delete" if "Lose" in text else "statement")
     if left:
         assert revise(model, ".", said).text.split("\n\n") == [GOOD.split("\n\n")[n] for n in left]
     else:
@@ -423,7 +425,7 @@ def test_a_request_that_lifts_a_ban_is_still_carried_out():
     write(writer(), ".")
     model = actor(
         choice="the text may contain hashtags",
-        kind=lambda said: "add" if "#" in said else "claim",
+        kind=lambda said: "add" if "#" in said else "statement",
         addition="#ferries",
     )
     post = revise(model, ".", "Finish with the hashtag #ferries")
@@ -434,7 +436,7 @@ def test_a_request_that_lifts_a_ban_is_still_carried_out():
     ("said", "no", "kept"),
     [
         ("By May, wrong picks fell.", [], True),
-        ("By May, picks fell.", [], False),  # it loses a word
+        ("By May, picks fell.", ['conclude that "Wrong'], False),  # the fact no longer follows from it
         ("By May, wrong picks fell at Acme.", [], False),  # it gains a name
         ("By May, wrong pump picks fell.", [], False),  # a noun from the examples
         ("By May, wrong picks fell.", ["conclude"], False),
@@ -461,7 +463,7 @@ def test_a_point_is_written_from_the_documents_on_its_topic():
 
 def test_an_instruction_is_met_by_a_paragraph_that_answers_its_question():
     Path("guideline.md").write_text(GUIDELINE.replace(POINT, "Give the count."))
-    model = actor(kind="instruction", question="How many?", unless=['(?s)^(?!The team).*question "How many'])
+    model = actor(kind="request", question="How many?", unless=['(?s)^(?!The team).*question "How many'])
     job = read_job(".", model=model)
     assert review(model, job, GOOD) == []
     assert [each.kind for each in review(model, job, GOOD.replace(MIDDLE, "Lists are a trap for anyone."))] == ["point"]
@@ -475,8 +477,16 @@ def test_a_post_that_cannot_be_said_more_briefly_loses_a_detail():
 
 def test_feedback_does_not_fault_a_sentence_that_has_passed_and_that_it_left_alone():
     write(writer(), ".")
-    post = revise(actor(text="Lists shrank in Oslo.", no=["conclude"]), ".", "Reword it.", "Fewer tools can be better.")
-    assert [each.location for each in post.broken if each.kind == "fact"] == ["Lists shrank in Oslo."]
+    doubter = actor(text="Are short lists better?", no=["conclude"])
+    post = revise(doubter, ".", "Reword it.", "Fewer tools can be better.")
+    assert MIDDLE in post.text and not post.broken
+
+
+def test_feedback_brings_in_no_sentence_that_the_sources_do_not_support():
+    write(writer(), ".")
+    with pytest.raises(CourseError, match="Not done"):
+        revise(actor(text="Lists shrank in Oslo.", no=["conclude"]), ".", "Reword it.", "Fewer tools can be better.")
+    assert Path("post.md").read_text().strip() == GOOD
 
 
 def test_an_exclusion_takes_out_its_sentence_and_not_its_passage():
@@ -485,10 +495,11 @@ def test_an_exclusion_takes_out_its_sentence_and_not_its_passage():
     assert [quote.text for quote in read_job(".").quotes] == ["The tool list was cut."]
 
 
-@pytest.mark.parametrize(("lead", "kept"), [(POINT, True), (f"{POINT[:-1]}{', and it often does' * 3}.", False)])
-def test_the_authors_claim_is_reworded_and_never_enlarged(lead, kept):
-    model = writer(retell=lead, no=["cover this point"], unless=["^The team moved.*\n\nBased"])
-    assert (lead in draft(model, read_job(".", model=model))) == kept
+@pytest.mark.parametrize("doubt", [[], ["conclude that .*shorter"], ["fully supported"]])
+def test_the_authors_claim_is_reworded_only_if_both_checks_agree(doubt):
+    lead = "A shorter list reduced wrong picks."
+    model = writer(retell=lead, no=["cover this point", *doubt], unless=[f'conclude that "{POINT}'])
+    assert (lead in draft(model, read_job(".", model=model))) == (not doubt)
 
 
 def test_an_articles_code_counts_towards_its_length_and_needs_a_whole_lead_in():
@@ -505,6 +516,96 @@ def test_an_articles_code_counts_towards_its_length_and_needs_a_whole_lead_in():
 def test_nothing_is_deleted_unless_a_second_question_agrees():
     write(writer(), ".")
     model = actor(
-        kind=lambda said: "delete" if "Tighten" in said else "claim", no=["to be removed"], text="Why so long?"
+        kind=lambda said: "delete" if "Tighten" in said else "statement", no=["to be removed"], text="Why so long?"
     )
     assert revise(model, ".", "Tighten the last line").text == GOOD.replace("How long is your list?", "Why so long?")
+
+
+def test_an_instruction_is_written_from_a_section_that_only_its_heading_leads_to():
+    parts = "".join(f"## Day {n}\n\nNo fix came for the ramp on day {n}.\n\n" for n in range(6))
+    Path("research.md").write_text(f"{parts}## Remedy\n\nA new pin went in.")
+    Path("guideline.md").write_text("## Topic\nThe ramp\n## Key points\n- Describe the fix.")
+    model = actor(
+        kind="request", question="What was the fix?", no=['headed "Day'], unless=["(?s)No fix.*give the answer"]
+    )
+    job = read_job(".", model=model)
+    assert "pin" not in str(job.evidence) and "A new pin went in." in draft(model, job)
+    assert "pin" in str(job.evidence)  # where the reviewer will look
+
+
+def test_a_point_that_its_first_facts_do_not_make_is_written_from_the_next_best():
+    Path("research.md").write_text("## One\n\nThe fix was discussed.\n\n## Two\n\nA pin went in.")
+    Path("guideline.md").write_text(
+        "## Topic\nThe ramp\n## Key points\n- Describe the fix.\n## Constraints\n- 2 to 90 words"
+    )
+    model = actor(kind="request", question="What was the fix?", unless=["(?s)^(?!A pin).*give the answer"])
+    post = write(model, ".")
+    assert "discussed" in load_versions(".")[0].text and "discussed" not in post.text
+    assert "A pin went in." in post.text and not post.broken
+
+
+def test_a_claim_with_two_halves_gets_a_fact_for_each():
+    Path("research.md").write_text("## One\n\nNo luggage was lost.\n\n## Two\n\nSailings ran late, by 2 days.")
+    Path("guideline.md").write_text("## Topic\nThe gale\n## Key points\n- Sailings ran late, and no luggage was lost.")
+    assert "Sailings ran late, by 2 days. No luggage was lost." in draft(actor(), read_job(".", model=actor()))
+
+
+def test_feedback_finds_the_opening_by_any_name():
+    write(writer(), ".")
+    model = actor(kind=lambda said: "delete" if "Lose" in said else "statement", place="the opening", no=["about this"])
+    assert revise(model, ".", "Lose the intro").text == GOOD.partition("\n\n")[2]
+
+
+def test_a_needed_fact_that_stays_too_close_to_its_source_is_partly_quoted():
+    Path("research.md").write_text(
+        "# Tools: a review\n\n## Cuts\n\nWe cut the tool list in a long and patient effort that took all spring."
+    )
+    model = writer(kind="request", text="It shrank in a long and patient effort that took all spring.")
+    assert "It shrank “in a long and patient effort that took all spring”." in draft(model, read_job(".", model=model))
+
+
+def test_quotation_marks_never_split_a_command(job):
+    Path("research.md").write_text(said := "To clear the list for a single tool, run auk drop <tool-name>.")
+    assert as_quotation(read_job("."), said) == f"“{said[:-1]}”."
+
+
+@pytest.mark.parametrize("introduces", [True, False])
+def test_a_line_that_only_introduces_the_topic_needs_no_source(job, introduces):
+    model = actor(no=["conclude", *["only introduce"] * (not introduces)])
+    assert (check_fact(model, job, "Here is why tools matter.") is None) == introduces
+    assert check_fact(model, job, "Tools matter.")
+
+
+@pytest.mark.parametrize("serves", [True, False])
+def test_a_post_takes_the_next_sentence_only_if_it_serves_the_point(serves):
+    Path("research.md").write_text("Wrong picks were reduced by cutting the tool list. Lunch came at 12.")
+    model = actor(unless=["(?s)Lunch.*evidence for the claim"] * (not serves))
+    assert ("Lunch" in draft(model, read_job(".", model=model))) == serves
+
+
+def test_code_whose_caption_leans_on_something_untold_is_left_out():
+    Path("research.md").write_text(
+        "Raise the ramp:\n\n```\nup\n```\n\nRust sets in.\n\nFor example, this fails:\n\n```\ndown\n```"
+    )
+    Path("guideline.md").write_text("## Topic\nRamps\n## Key points\n- Raise the ramp.")
+    for no, shown in (([], ["up", "down"]), (["conclude.*Rust"], ["up"])):
+        model = actor(title={"title": "Ramps", "headings": ["Up", "Down"]}, no=no)
+        assert re.findall(r"```\n(\w+)", draft(model, read_job(".", "article", model))) == shown
+
+
+def test_in_an_article_a_block_of_code_may_be_the_answer():
+    Path("guideline.md").write_text("## Topic\nRamps\n## Key points\n- Show how to raise it.")
+    model = actor(kind="request", unless=["(?s)^(?!.*ramp up).*give the answer"])
+    job, text = read_job(".", "article", model), "# Ramps\n\n## Up\n\nRun:\n\n```\nramp up\n```"
+    assert [makes_point(model, job, each, job.body[0]) for each in (text, text.replace("ramp up", "ls"))] == [
+        True,
+        False,
+    ]
+
+
+def test_a_part_that_already_stands_where_it_should_go_is_reworded():
+    write(writer(), ".")
+    model = actor(
+        kind=lambda said: "move to the end" if "End" in said else "statement", place="the ending", text="Why?"
+    )
+    assert revise(model, ".", "End on a shorter question").text == GOOD.replace("How long is your list?", "Why?")

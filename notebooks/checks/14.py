@@ -68,7 +68,7 @@ def _(pipeline):
     def reply(request):
         fields = (request.schema or {}).get("properties", {})
         if "kind" in fields:
-            return {"kind": "claim"}
+            return {"kind": "statement"}
         return {"point": "It is blue.", "detail": "", "sentences": ["It is blue."]} if fields else "Yes"
 
     parts = Parts(

@@ -399,7 +399,7 @@ print(*run.calls, run.text, sep="\n")
 #
 # ## Broad questions
 #
-# A broad question is split into **subjects** and **aspects**, and each pair goes to one of your researchers, with a context of its own, as in lesson 09. One more layer, `Open`, opens its subject's document by the table of contents. What it keeps is retold as prose, and each sentence is checked. One that fails is written again once, and then gives way to a quotation.
+# A broad question is split into **subjects** and **aspects**, and each pair goes to one of your researchers, with a context of its own, as in lesson 09. Two more layers serve it. `Open` opens its subject's document by the table of contents. `Gap` has the model answer from what was kept; if an unread passage is closer to that answer, the answer came from memory, and it becomes the next search. What is kept is retold as prose, and each sentence is checked. One that fails is written again once, and then gives way to a quotation.
 
 # %% tags=["diagram"]
 diagram(

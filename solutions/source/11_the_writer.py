@@ -113,7 +113,7 @@ from agentcourse.writing.draft import draft
 print(draft(model, job))
 
 # %% [markdown]
-# It is plain, and its figures are right. On the embedded model it has two weak spots: "the others" are really one agent, and it never says how far the wrong picks fell. We know that only because we have read the sources, and the next draft may go wrong in a way that reads just as smoothly. So every draft is reviewed.
+# It is plain, and its figures are right. On the embedded model it has a weak spot: one in five is the rate before the cut, and it never says how far the wrong picks fell. We know that only because we have read the sources, and the next draft may go wrong in a way that reads just as smoothly. So every draft is reviewed.
 #
 # ## Evaluate
 #
@@ -466,7 +466,7 @@ def careful_edit(text, lint, rewrite):
 #
 # ## What we built, and what still breaks
 #
-# From guideline to post takes some thirty model calls. When the result is wrong, which one was to blame? Lesson 12 lets you see them all.
+# From guideline to post takes over fifty model calls. When the result is wrong, which one was to blame? Lesson 12 lets you see them all.
 #
 # ## Read next
 #

@@ -329,7 +329,7 @@ written = [
 [judge(read_job("post", model=model), text) for text in written]
 
 # %% [markdown]
-# On the embedded model the judge fails a sentence that the writer's checks let through: "the others" are really one agent. Do not count on that. The two share a model and most of their questions, so what gets past one will mostly get past the other. In production, give the judge a stronger model than the writer.
+# On the embedded model the judge passes the post, though lesson 11 showed that its first figure misleads. Expect that. The judge and the writer share a model and most of their questions, so what gets past one will mostly get past the other. In production, give the judge a stronger model than the writer.
 #
 # As a regression gate, `course eval --split dev --min-f1 0.6` exits with an error when a change to the checks drags F1 below that line, or kappa down to zero.
 #

@@ -17,7 +17,7 @@ from agentcourse.models.messages import estimate_tokens
 from agentcourse.models.meter import Meter
 from agentcourse.research.findings import NOT_SAID, Finding, Part
 from agentcourse.research.picking import pick
-from agentcourse.research.prose import conclude, point_at
+from agentcourse.research.prose import conclude, gist, lead, point_at
 from agentcourse.research.tools import Desk
 from agentcourse.sources import Quote
 from agentcourse.verify.checker import evidence, helps
@@ -102,6 +102,30 @@ class Sift(Layer):
         return [quote for each in best if chances[each] >= least for quote in each.quotes if quote in fresh]
 
 
+class Gap(Middleware):
+    """After an aspect's first look, the model answers it. If an unread passage is closer to that answer than any
+    that was read, the answer came from memory and something is missing. So it becomes the next search.
+    """
+
+    def __init__(self, desk: Desk, part: Part, used: Meter) -> None:
+        self.desk, self.part, self.used = desk, part, used
+        self.said, self.tried = "", 0  # the last answer, and how many quotes it had
+
+    def around_model(self, run: Run, request: Request, call_model: CallModel) -> Message:
+        desk, part = self.desk, self.part
+        if part.subject and len(desk.kept) > self.tried:
+            self.said = said = gist(run.agent.model, part.question, desk.kept)
+            self.tried, desk.answered = len(desk.kept), True
+            desk.within = list(dict.fromkeys(quote.source for quote in desk.kept))
+            is_missing = any(each not in desk.passages for each in desk.library.search(said, 1, (), desk.within))
+            if is_missing and self.used.usage.tokens < desk.limits.tokens:
+                return step(call("search", query=said))
+        if not self.tried:
+            return call_model(request)
+        part.answer = lead(run.agent.model, part.question, self.said, desk.kept)
+        return assistant(part.answer.text)
+
+
 class Enough(Middleware):
     """The only answer is one that the kept quotes support. Until there is one, look again, within the budget."""
 
@@ -169,5 +193,5 @@ class Floor:
     enough: Callable[[Desk, Part, Meter], Middleware] = Enough
 
     def layers(self, desk: Desk, part: Part, used: Meter) -> list[Middleware]:
-        own = [self.first(desk, part), self.sift(desk, part), self.enough(desk, part, used)]
-        return [Open(desk, part), *own, GoOn(desk, part), Fold(desk)]
+        looks = [Open(desk, part), self.first(desk, part), self.sift(desk, part), Gap(desk, part, used)]
+        return [*looks, self.enough(desk, part, used), GoOn(desk, part), Fold(desk)]

@@ -11,7 +11,7 @@ from agentcourse.models.choices import as_turns
 from agentcourse.plumbing.settings import log
 from agentcourse.research.findings import Answer, Part
 from agentcourse.sources import Library, Passage
-from agentcourse.text import one_line
+from agentcourse.text import one_line, terms
 
 
 class Search(Schema):
@@ -86,7 +86,7 @@ def plan_parts(model: Model, question: str) -> list[Part]:
         list(dict.fromkeys(filter(None, map(one_line, each)))) for each in (plan.subjects, plan.aspects)
     )
     subjects = subjects if plan.side_by_side else subjects[:1]
-    if len(subjects) > 1 and len(aspects) > 1 and HOW not in aspects:
+    if len(subjects) > 1 and len(aspects) > 1 and terms(HOW) not in map(terms, aspects):
         # A planner tends to keep a comparison's named measures, and to lose its plain "how do they differ?".
         asks = f'"{question}"\n\nDoes it ask how they differ, as a matter apart from {" and ".join(aspects)}?'
         aspects = [HOW] * (model.chance_of_yes(asks) >= 0.5) + aspects

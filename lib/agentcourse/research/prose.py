@@ -8,12 +8,20 @@ from agentcourse.models import Model, Schema
 from agentcourse.plumbing.markdown import plain
 from agentcourse.research.findings import Finding, Part, quotation
 from agentcourse.sources import Library, Quote
-from agentcourse.sources.library import most_like
 from agentcourse.text import figures, keywords, leans_back, names, one_line, overlap, sentences, unsupported
-from agentcourse.verify.checker import answers, backing, closest, confirms, evidence, fully_supports, surely_supports
+from agentcourse.verify.checker import (
+    answers,
+    backing,
+    closest,
+    confirms,
+    evidence,
+    fully_supports,
+    surely_supports,
+)
 from agentcourse.verify.saying import write
 
 BATCH = 4  # sentences
+LEADS = 3  # that the model weighs as an aspect's short answer
 RETELL = (
     "Write each numbered sentence again, plainly and more briefly. Keep its facts, figures and names, and add nothing. "
     "Reply with the same numbers, one sentence for each."
@@ -75,8 +83,6 @@ def conclude(model: Model, part: Part, kept: Sequence[Quote], library: Library) 
     given = evidence([quote for quotes in documents for quote in quotes])
     if part.is_point:  # asked about a claim, a model repeats it back, true or not. So the quotes speak for themselves.
         return quotation(closest(part.question, kept)[0])
-    if part.subject:
-        return _lead(model, part, kept, given)
     chains = [a + b for a, b in combinations(documents, 2) if linked(a, b, part.question, library)]
     task = f"Answer in one short, complete sentence, from the text above alone: {part.question}"
     for sentence in statements(write(model, given, task))[-1:]:
@@ -85,11 +91,19 @@ def conclude(model: Model, part: Part, kept: Sequence[Quote], library: Library) 
     return None
 
 
-def _lead(model: Model, part: Part, kept: Sequence[Quote], given: str) -> Finding:
-    """An aspect's best quote. A model's own answer to something broad mixes facts up, so it only chooses one."""
-    said = write(model, given, f"Answer in one sentence, from the text above alone: {part.question}")
-    alone = [quote for quote in kept if quote.kind == "sentence" and not leans_back(quote.plain)] or kept
-    return quotation(most_like("".join(statements(said)[:1]) or part.question, alone)[0])
+def gist(model: Model, question: str, kept: Sequence[Quote]) -> str:
+    """The model's answer to something broad. It is never shown, since it mixes facts up and the checks miss that."""
+    given = evidence([quote for quotes in by_document(kept) for quote in quotes])
+    said = write(model, given, f"Answer in one sentence, from the text above alone: {question}")
+    return "".join(statements(said)[:1]) or question
+
+
+def lead(model: Model, question: str, said: str, kept: Sequence[Quote]) -> Finding:
+    """The quote that can stand alone and is closest to what the model `said`, unless a near one answers outright."""
+    prose = [quote for quote in kept if quote.kind == "sentence" and not quote.text.endswith(":")]
+    alone = [quote for quote in prose if quote.lead_in or not leans_back(quote.plain)] or kept
+    likely = sorted(alone, key=lambda quote: -overlap(said, quote.plain))[:LEADS]
+    return quotation(next((each for each in likely if answers(model, evidence([each]), question)), likely[0]))
 
 
 class Words(Schema):

@@ -15,7 +15,6 @@ from agentcourse.research.prose import summarise
 from agentcourse.research.researcher import investigate
 from agentcourse.sources import Quote, Source
 from agentcourse.threads import parallel
-from agentcourse.verify.checker import answers
 
 
 class Incomplete(Exception):
@@ -41,7 +40,6 @@ class Team:
         parts = [part for plan in plans for part in plan.parts]
         affordable = parts[: budget // LEAST] if budget else parts
         limits = limits_for(self.model, len(affordable), budget)
-        again = None if budget else limits  # a budget has been shared out in full
         # The embedded model answers one request at a time, and is quickest when each follows from the last.
         # Its replays keep that order, because what one researcher fetches, the next can find.
         at_once = 1 if self.model.name in ("local", "replay") else 4
@@ -51,7 +49,7 @@ class Team:
             if not error.is_bad_reply or not any(part.answer for part in done):
                 raise ModelError(error.reason, f"{error} What was found is saved; run the same command to go on.")
         found = iter(done)
-        return [self.conclude(plan.question, [next(found) for _ in plan.parts], again) for plan in plans]
+        return [self.conclude(plan.question, [next(found) for _ in plan.parts]) for plan in plans]
 
     def research(self, part: Part, limits: Limits) -> Part:
         trouble: list[str] = []
@@ -86,20 +84,9 @@ class Team:
         log.info(f"  {words[bool(part.answer)]}: {part.heading}")
         return part
 
-    def second_pass(self, question: str, summary: Sequence[Finding], limits: Limits) -> list[Finding]:
-        """Each aspect can be covered, and the question itself missed. Then one more researcher gets it whole."""
-        said = " ".join(map(str, summary))
-        if said and self.memory.once(
-            ["gap", self.setting, question, said], bool, lambda: answers(self.model, said, question)
-        ):
-            return []
-        return list(filter(None, [self.research(Part(question), limits).answer]))
-
-    def conclude(self, question: str, parts: list[Part], again: Limits | None = None) -> Answer:
+    def conclude(self, question: str, parts: list[Part]) -> Answer:
         key = ["summary", self.setting, question, [str(part.answer) for part in parts]]
         summary = self.memory.once(key, list[Finding], lambda: summarise(self.model, question, parts))
-        if again and len(parts) > 1 and len({part.subject for part in parts}) == 1:
-            summary = list(dict.fromkeys([*self.second_pass(question, summary, again), *summary]))
         seen: set[Quote] = set()
         for part in parts:  # two researchers may have kept the same passage
             part.findings = [each for each in part.findings if each.quotes[0] not in seen] or part.findings

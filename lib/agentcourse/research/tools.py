@@ -23,6 +23,7 @@ class Desk:
         self.kept: list[Quote] = []
         self.sifted = 0  # how many of the shown sentences have been kept or passed over
         self.listed: list[tuple[str, str]] = []  # documents and their sections, from `contents`
+        self.answered = False  # once it is, a search only fills a gap
         self.within: list[str] = []  # if any, the only documents to search
 
     @property
@@ -34,8 +35,8 @@ class Desk:
         """Search the documents. Shows passages that you have not seen yet."""
         if self.gather:
             self.gather(query)
-        # Sections that are being opened at the same time get most of the room.
-        room = self.limits.passages // 2 if self.listed else self.limits.passages
+        # Sections that are being opened at the same time get most of the room, and a gap needs little.
+        room = self.limits.passages // 2 if self.listed or self.answered else self.limits.passages
         return self.show(self.library.search(query, room, self.passages, self.within))
 
     def contents(self, document: str) -> str:
@@ -64,10 +65,9 @@ class Desk:
     def whole(self, index: int) -> list[Quote]:
         """A lead-in stands for what it introduces, and "It failed" brings the sentence that says what did."""
         quote, before = self.shown[index], self.shown[max(index - 1, 0)]
-        if introduced := [each for each in self.shown[index:] if each.lead_in == quote.text]:
+        if introduced := self.library.introduced(quote):
             return introduced[: 2 * self.limits.keep]
-        touches = before.heading == quote.heading and 0 < quote.start - before.start - len(before.text) < 2
-        return [quote, before] if touches and not quote.lead_in and leans_back(quote.plain) else [quote]
+        return [quote, before] if quote.follows(before) and not quote.lead_in and leans_back(quote.plain) else [quote]
 
     def around_kept(self) -> list[Quote]:
         """The first search's best passage, where a chain begins, and those of the first and the latest kept quotes."""

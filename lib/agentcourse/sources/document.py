@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import accumulate
 from textwrap import dedent
-from typing import Literal
+from typing import Literal, Self
 
 from agentcourse.plumbing.markdown import plain, table_rows
 
@@ -57,6 +57,10 @@ class Quote:
     def code(self) -> str:
         """A block of code without its fences."""
         return dedent(re.sub(r"\A\s*(```|~~~).*\n|\n\s*(`{3,}|~{3,})\Z", "", self.text))
+
+    def follows(self, other: Self) -> bool:
+        """Whether it comes straight after the other, in one paragraph."""
+        return other.source == self.source and 0 < self.start - other.start - len(other.text) < 2
 
     @property
     def language(self) -> str:

@@ -28,19 +28,29 @@ MEANINGS = {
     "points": "points that the post should make",
 }
 SORTER = (
-    "Sort the key points of a brief for a post. A claim states something. An instruction names what the writer must "
-    "explain. An opening or a closing says how the post starts or ends. An exclusion names what to leave out."
+    "Sort the key points of a brief for a post. A statement says that something is so. A request asks the writer to "
+    "explain or show something, or only names a subject. Others say how the post starts, how it ends, or what to "
+    "leave out."
 )
+EXAMPLES = {
+    "Explain why the old pump failed.": "request",
+    "The new pump halved our water bill.": "statement",
+    "Start with the flood.": "how it starts",
+    "No spare was in stock.": "statement",
+    "Finish by asking readers what they use.": "how it ends",
+    "Costs of the repair": "request",
+    "Keep the supplier's name out of it.": "leave out",
+    "The lesson: spares are cheap, and downtime is not.": "statement",
+    "List the parts that wear out.": "request",
+    "With a dry pump, you lose the seals.": "statement",
+}
+# The model sorts by everyday words. Given ours, it called a third of all claims exclusions.
 KINDS = {
-    "Explain why the old pump failed.": "instruction",
-    "The new pump halved our water bill.": "claim",
-    "Start with the flood.": "opening",
-    "Finish by asking readers what they use.": "closing",
-    "Costs of the repair": "instruction",
-    "Keep the supplier's name out of it.": "exclusion",
-    "Never run a pump dry.": "claim",
-    "List the parts that wear out.": "instruction",
-    "The valve failed at the end of May.": "claim",
+    "statement": "claim",
+    "request": "instruction",
+    "how it starts": "opening",
+    "how it ends": "closing",
+    "leave out": "exclusion",
 }
 
 
@@ -100,7 +110,7 @@ def kind_of(point: str, model: Model | None) -> str:
     """What a key point asks for. With no model to say, it is a claim."""
     if not model:
         return "claim"
-    kind = sort(model, point, SORTER, KINDS)
+    kind = KINDS[sort(model, point, SORTER, EXAMPLES)]
     # A claim that is taken for an exclusion would vanish from the post, so that reading is asked about again.
     question = f'"{point}"\n\nIs this an order to leave something out?'
     return "claim" if kind == "exclusion" and model.chance_of_yes(question) < 0.5 else kind

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -166,8 +167,17 @@ class Library(Store):
         """Its passages: the one that opens it, and then the closest to `about`."""
         rows = self.db.run(f"select id from {OPEN} where source = ? and section = ? order by start", source, name)
         numbers = [number for (number,) in rows]
-        ranked = [n for n in self._rank(about, 1000, [source]) if n in numbers] if len(numbers) > 2 else []
+        ranked = [n for n in self._rank(about, 1000, [source]) if n in numbers] if about and len(numbers) > 2 else []
         return [self.passage(number) for number in dict.fromkeys([*numbers[:1], *ranked, *numbers])]
+
+    def beside(self, quote: Quote) -> list[Quote]:
+        """All the quotes of its section, in order."""
+        return [each for passage in self.section(quote.source, quote.section) for each in passage.quotes]
+
+    def introduced(self, lead_in: Quote) -> list[Quote]:
+        """The list, code or table after a lead-in. It may run on past the end of a passage."""
+        later = (each for each in self.beside(lead_in) if each.start > lead_in.start) if ":" in lead_in.text else ()
+        return list(takewhile(lambda each: each.lead_in == lead_in.text, later))
 
 
 def _among(sources: Collection[str]) -> str:

@@ -53,8 +53,12 @@ def surely_supports(model: Model, passage: str, sentence: str) -> bool:
     return supports(model, passage, sentence) and fully_supports(model, passage, sentence)
 
 
+def answering(model: Model, text: str, question: str) -> float:
+    return model.chance_of_yes(f'{text}\n\nDoes the text above give the answer to the question "{question}"?')
+
+
 def answers(model: Model, text: str, question: str) -> bool:
-    return model.chance_of_yes(f'{text}\n\nDoes the text above give the answer to the question "{question}"?') >= 0.5
+    return answering(model, text, question) >= 0.5
 
 
 def confirms(model: Model, passage: str, question: str, answer: str) -> bool:

@@ -1,7 +1,6 @@
 """The first draft, a point at a time: each call has one job, and only the evidence for it."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from itertools import batched
 from typing import Any
@@ -17,7 +16,7 @@ from agentcourse.writing.brief import Point
 from agentcourse.writing.facts import facts_for
 from agentcourse.writing.frame import frame, is_roomy
 from agentcourse.writing.job import Job
-from agentcourse.writing.lint import MARKUP, SOURCES
+from agentcourse.writing.lint import SOURCES, as_shown
 from agentcourse.writing.retell import Told, retell
 
 SENTENCE = 17  # words, in an ordinary one
@@ -64,16 +63,19 @@ def tell(model: Model, job: Job, point: Point, words: int, so_far: str = "", sam
 def laid_out(job: Job, told: Sequence[Told], cited: list[str] | None = None) -> Iterator[str]:
     """Pieces as paragraphs. In an article, code adds the citations to `cited`, and copies the sources' code."""
     is_article, longest = job.is_article, job.rules.longest_paragraph or 6 * PARAGRAPH
+    shows_code = is_article and "markdown" not in job.rules.forbidden
     held: list[Told] = []
     for each, following in zip(told, [*told[1:], None], strict=False):
         held.append(each)
         text = " ".join(piece.text for piece in held)
-        code = [quote for quote in each.quotes if quote.kind == "code" and is_article][:2]
-        is_full = text.endswith("`") or len(f"{text} {following and following.text}[10]") > longest
+        code = [quote for quote in each.quotes if quote.kind == "code" and shows_code][:2]
+        is_full = (
+            any(q.kind == "code" for q in each.quotes[-1:])
+            or len(f"{text} {following and following.text}[10]") > longest
+        )
         if following and not code and not is_full:
             continue
-        if "markdown" in job.rules.forbidden:
-            text, code = re.sub(MARKUP["markdown"], "", text), []
+        text = as_shown(text, job.rules)
         for place in dict.fromkeys(quote.cited_as for piece in held for quote in piece.quotes):
             if is_article and cited is not None:
                 cited += [place] * (place not in cited)

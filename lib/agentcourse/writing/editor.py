@@ -14,7 +14,7 @@ from agentcourse.writing.draft import PARAGRAPH, laid_out, sources, tell, write_
 from agentcourse.writing.frame import frame
 from agentcourse.writing.job import Job
 from agentcourse.writing.lint import MARKS, MARKUP, SOURCES, Review, paragraphs, prose_sentences, size, words
-from agentcourse.writing.reviewer import as_quotation, is_sound, makes_point, origins, says_again
+from agentcourse.writing.reviewer import as_quotation, is_repeat, is_sound, makes_point, origins
 
 TRIES = 2  # for one fault, in one round
 PRIORITY = ("feedback", "guideline", "research")  # and then the profiles
@@ -71,8 +71,7 @@ def reword(model: Model, job: Job, text: str, review: Review, sample: int) -> st
         if words(new) and new != old and new.endswith("?") == old.endswith("?") and is_sound(model, job, new):
             if review.kind in ("fact", "copied") and not fully_supports(model, basis, new):
                 continue  # with enough tries, some false sentence gets past one question
-            like = max(others, key=lambda each: overlap(new, each), default="")
-            if review.kind == "fact" and overlap(new, like) >= 0.5 and says_again(model, job, like, new):
+            if review.kind == "fact" and is_repeat(model, job, others, new):
                 break  # the true version stands in the post already
             return text.replace(old, new, 1)
     if review.kind == "copied" and (quoted := as_quotation(job, old)) != old:
@@ -117,7 +116,7 @@ def _home(job: Job, text: str, point: Point) -> str:
 def add_point(model: Model, job: Job, text: str, point: Point, sample: int) -> str:
     """Write the point's paragraph afresh. It replaces the one that failed to make the point, if there is one."""
     found = paragraphs(text) or [""]
-    for attempt in (0, 1 + sample):  # a random draw is false more often, so the likeliest text comes first
+    for attempt in (0, 1 + sample):  # the likeliest text first, and then other facts or another draw
         if point.kind in ("opening", "closing"):
             new, old = frame(model, job, point.kind, text, attempt), found[0 if point.kind == "opening" else -1]
         else:

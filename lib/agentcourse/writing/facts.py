@@ -1,28 +1,39 @@
 """Which sentences of the sources a point is written from, best first."""
 
-from collections.abc import Sequence
-from itertools import batched, pairwise, takewhile
+from collections.abc import Collection, Sequence
+from itertools import pairwise, takewhile
 
 from agentcourse.models import Model
-from agentcourse.sources import Passage, Quote
+from agentcourse.sources import Quote
 from agentcourse.sources.library import fuse, most_like
-from agentcourse.text import leans_back, sentences
-from agentcourse.verify.checker import answers, evidence, helps, shows
-from agentcourse.verify.saying import write
+from agentcourse.text import leans_back, overlap
+from agentcourse.verify.checker import answering, evidence, shows
 from agentcourse.writing.brief import Point
 from agentcourse.writing.job import Job
+from agentcourse.writing.reviewer import ask
 
-CANDIDATES = 5  # sentences that the model weighs for a claim
-READ = 4  # passages at a time, for an instruction
+CANDIDATES = 4  # sentences that the model weighs for a claim, or passages for an instruction
+OPENED = 3  # and sections that are opened besides
+IN_SECTION = (
+    'To answer that, I will read one section of a document. Is the answer likely to be in the section headed "{}"?'
+)
 
 
-def facts_for(model: Model, job: Job, point: Point, so_far: str = "") -> list[Quote]:
-    """Those that serve the point, and then those that stand beside them. Nothing, if no source has it."""
+def facts_for(model: Model, job: Job, point: Point, so_far: str = "", choice: int = 0) -> list[Quote]:
+    """Those that serve the point, and then those that stand beside them. A later `choice` is the next best."""
     if point not in job.facts:
-        job.facts[point] = _best(model, job, point)
-    best, taken = job.facts[point], {each for found in job.facts.values() for each in found}
-    wide = job.is_article or any(job.told.get(each, "\0") in so_far for each in best)
-    return [*best, *(each for each in _beside(job, point, best, wide) if each not in taken)]
+        job.facts[point] = (_showing if point.kind == "claim" else _answering)(model, job, point) or [[]]
+    best = job.facts[point][choice % len(job.facts[point])]
+    taken = {quote for choices in job.facts.values() for quote in choices[0]}
+    wants_more = any(job.has_told(each, so_far) for each in best)
+    rest = [each for quote in best for each in _beside(job, quote, whole=job.is_article or wants_more)]
+    rest += [q for each in job.evidence[point.text] for q in each.quotes if wants_more and q.source == best[0].source]
+    return list(dict.fromkeys([*best, *(each for each in _usable(job, rest) if each not in taken)]))
+
+
+def serves(model: Model, job: Job, point: Point, quote: Quote) -> bool:
+    weigh, given = shows if point.kind == "claim" else answering, evidence(with_context(job, quote))
+    return ask(job, ("serves", given, point.text), lambda: weigh(model, given, point.question or point.text) >= 0.5)
 
 
 def _usable(job: Job, quotes: Sequence[Quote]) -> list[Quote]:
@@ -32,46 +43,54 @@ def _usable(job: Job, quotes: Sequence[Quote]) -> list[Quote]:
     return [q for q in found if q.kind != "code" or q in code and (job.is_article or "\n" not in q.code)]
 
 
-def _best(model: Model, job: Job, point: Point) -> list[Quote]:
+def _showing(model: Model, job: Job, point: Point) -> list[list[Quote]]:
+    """The search and the model each misjudge some sentences, and seldom the same ones. So both rank them."""
     passages = job.evidence[point.text]
-    if not (quotes := _usable(job, [quote for each in passages for quote in each.quotes])):
-        return []
-    if point.kind != "claim":
-        return _answering(model, job, point.question or point.text, passages)
-    # The search and the model each misjudge some sentences, and seldom the same ones.
-    likely = most_like(point.text, quotes)[:CANDIDATES]
+    likely = most_like(point.text, _usable(job, [quote for each in passages for quote in each.quotes]))[:CANDIDATES]
     chances = [shows(model, evidence(with_context(job, each)), point.text) for each in likely]
-    best = likely[fuse(range(len(likely)), sorted(range(len(likely)), key=lambda n: -chances[n]))[0]]
-    home = next(each for each in passages if best in each.quotes)
-    is_apt = home in job.quoted(point) or helps(model, evidence(home.quotes), f"What shows this? {point.text}") >= 0.5
-    return [best] * is_apt
+    order = fuse(range(len(likely)), sorted(range(len(likely)), key=lambda n: -chances[n]))
+    vouched = {quote for each in job.quoted(point) for quote in each.quotes}
+    apt = [likely[n] for n in order if chances[n] >= 0.5 or likely[n] in vouched]
+
+    def with_the_rest(quote: Quote) -> list[Quote]:  # a claim may have two halves
+        other = max(
+            [quote, *(each for each in apt if chances[likely.index(each)] >= 0.5)],
+            key=lambda each: overlap(point.text, f"{quote.plain} {each.plain}"),
+        )
+        return list(dict.fromkeys([quote, other]))
+
+    return list(map(with_the_rest, apt))
 
 
-def _answering(model: Model, job: Job, question: str, passages: Sequence[Passage]) -> list[Quote]:
-    """Asked to point, a small model takes the first sentence. Asked to answer, it finds the right ones."""
-    tries = []
-    for some in batched(passages[: 2 * READ], READ, strict=False):
-        read = [quote for each in some for quote in each.quotes]
-        reply = write(model, evidence(read), f"Answer in two sentences, from the text above alone: {question}", 200)
-        found = [
-            quote for each in sentences(reply)[:3] or [question] for quote in most_like(each, _usable(job, read))[:1]
-        ]
-        tries.append([each for each in dict.fromkeys(found) if each.source == found[0].source])
-        if found and answers(model, evidence(tries[-1]), question):
-            return tries[-1]
-    return tries[0]
+def _answering(model: Model, job: Job, point: Point) -> list[list[Quote]]:
+    """A search for "the fix" does not find "Remediation", so the model is also asked about each heading."""
+    question, passages, library = point.question or point.text, job.evidence[point.text], job.library
+    found = passages[:CANDIDATES]
+    for source in [each.source for each in passages[:1]]:
+        names = library.sections(source, question)
+        names.sort(key=lambda name: -model.chance_of_yes(f"{question}\n\n{IN_SECTION.format(name)}"))
+        found += [library.section(source, name)[0] for name in names[:OPENED]]
+    usable = {each: quotes for each in found if (quotes := _usable(job, each.quotes))}
+    ranked = sorted(usable, key=lambda each: -answering(model, evidence(each.quotes), question))
+    passages[:] = dict.fromkeys([*ranked, *passages])  # the reviewer must see them too
+    chances = {q: answering(model, evidence([q]), question) for each in ranked[:2] for q in usable[each]}
+    best = sorted(chances, key=lambda each: -chances[each])
+    return [[quote, *(each for each in best[n + 1 : n + 2] if chances[each] >= 0.5)] for n, quote in enumerate(best)]
 
 
-def _beside(job: Job, point: Point, best: Sequence[Quote], wide: bool) -> list[Quote]:
-    """What follows them in their paragraphs. For a `wide` choice, their sections, and the point's other passages."""
-    found: list[Quote] = []
-    for quote in best:
-        section = [each for p in job.library.section(quote.source, quote.section) for each in p.quotes]
-        after = pairwise(each for each in section if each.start >= quote.start)
-        touching = takewhile(lambda pair: pair[1].start - pair[0].start - len(pair[0].text) < 2, after)
-        found += section if wide else [each for _, each in touching]
-    found += [q for p in job.evidence[point.text] for q in p.quotes if wide and best and q.source == best[0].source]
-    return _usable(job, list(dict.fromkeys(found)))
+def _beside(job: Job, quote: Quote, whole: bool) -> list[Quote]:
+    """Its `whole` section, or what follows it in its paragraph."""
+    section = job.library.beside(quote)
+    after = pairwise(each for each in section if each.start >= quote.start)
+    return section if whole else [each for _, each in takewhile(lambda pair: pair[1].follows(pair[0]), after)]
+
+
+def is_stranded(job: Job, quote: Quote, told: Collection[Quote]) -> bool:
+    """Code under a caption such as "For example, this fails:" means nothing without what stood before it."""
+    if quote.kind != "code" or not leans_back(quote.lead_in):
+        return False
+    earlier = [each for each in job.library.beside(quote) if each.start < quote.start and each.text != quote.lead_in]
+    return any(each not in told for each in earlier[-1:])
 
 
 def with_context(job: Job, quote: Quote) -> list[Quote]:

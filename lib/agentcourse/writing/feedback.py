@@ -10,29 +10,46 @@ from agentcourse.models.choices import as_turns, sort
 from agentcourse.plumbing.markdown import plain
 from agentcourse.text import one_line, sentences
 from agentcourse.verify.checker import supports
-from agentcourse.verify.saying import attempt
+from agentcourse.verify.saying import attempt, borrows
 from agentcourse.writing.draft import write_sentences
 from agentcourse.writing.editor import TRIES, edit, evidence_near, insert
 from agentcourse.writing.job import Job
 from agentcourse.writing.lint import MARKS, Review, lint, paragraphs, prose_sentences, size
+from agentcourse.writing.reviewer import is_sound
 from agentcourse.writing.wording import exact_forms
 
-SORTER = (
-    "Sort an editor's requests about a post: make it shorter or longer; move a part first or last; delete a part; "
-    "add a new statement; change one place; or change the style throughout."
-)
+SORTER = "Say what an editor's request asks you to do with a post."
 ACTIONS = {
-    "Way too wordy": "shorter",
+    "Way too wordy": "shorten",
     "Say that it was on a Monday": "add",
-    "Needs more detail overall": "longer",
-    "Lead with the price": "first",
-    "The history belongs at the bottom": "last",
+    "Needs more detail overall": "lengthen",
+    "Lead with the price": "move to the start",
+    "The history belongs at the bottom": "move to the end",
     "Lose the closing question": "delete",
-    "The second sentence is clumsy": "change",
-    "Sound more confident": "style",
-    "Finish on a warning": "change",
-    "Avoid the passive": "style",
+    "The second sentence is clumsy": "reword one part",
+    "Sound more confident": "reword everything",
+    "Give the exact date of the flood": "correct a fact",
+    "The ending would work better up front": "move to the start",
+    "Finish on a warning": "reword one part",
+    "Avoid the passive": "reword everything",
+    "Pick plainer words": "reword everything",
     "Thank the night shift": "add",
+}
+PLACER = "An editor comments on a post. Say which part the comment is about, as the post stands now."
+PLACES = {
+    "Lead with the price": "some subject",
+    "Lose the sign-off": "the ending",
+    "The hook is weak": "the opening",
+    "The bit on the old pump belongs at the bottom": "some subject",
+    "Finish on a warning": "the ending",
+    "Give the exact date of the flood": "some subject",
+    "The start drags": "the opening",
+}
+FINDER = "An editor comments on a post. Copy the subject of the part that is meant."
+SUBJECTS = {
+    "Lead with the price": "the price",
+    "The bit on the old pump belongs at the bottom": "the old pump",
+    "Give the exact date of the flood": "the flood",
 }
 ORDINALS = {"first": 0, "opening": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "last": -1, "closing": -1}
 PLACE = rf"(?i)\b({'|'.join(ORDINALS)}) (paragraph|sentence|line)|\b(paragraph|sentence) ([1-9]\d*)"
@@ -70,30 +87,33 @@ def apply(model: Model, job: Job, text: str, request: str) -> tuple[str, bool, b
         for sample in range(TRIES):
             text = edit(model, job, text, _broken(job, text), sample)
         return text, not _broken(job, text), True
-    action = "style" if job.rules.voice != before.voice else sort(model, request, SORTER, ACTIONS)
+    action = "reword everything" if job.rules.voice != before.voice else sort(model, request, SORTER, ACTIONS)
     removes = f'An editor says: "{request}"\n\nDo they ask for a part to be removed?'
     if action == "delete" and model.chance_of_yes(removes) < 0.5:  # nothing is deleted on one opinion
-        action = "change"
-    if action in ("shorter", "longer"):
-        return *_resize(model, job, text, size(text, "words") // (-6 if action == "shorter" else 6), "words"), False
+        action = "reword one part"
+    if action in ("shorten", "lengthen"):
+        return *_resize(model, job, text, size(text, "words") // (-6 if action == "shorten" else 6), "words"), False
     new = text
-    if action == "style":
+    if action == "reword everything":
         for old in (re.sub(MARKS, "", each, count=1) for each in paragraphs(text)):
-            new = new.replace(old, rewrite(model, job, old, request, facts=False), 1)
+            reworded = rewrite(model, job, old, request, facts=False)
+            # A change of style says nothing new, and leaves a question a question.
+            if reworded.endswith("?") if old.endswith("?") else reworded != old and supports(model, old, reworded):
+                new = new.replace(old, reworded, 1)
     elif action == "add":
         new = _add(model, text, request)
-    elif (part := _about(model, text, request)) and action == "change":
-        new = text.replace(old := re.sub(MARKS, "", part, count=1), rewrite(model, job, old, request), 1)
-    elif part:
-        new = _move(text, part, action)
-    return new, new != text, new != text and (action == "style" or bool(forms))
+    elif part := _about(model, text, request):
+        new = text if action in ("reword one part", "correct a fact") else _move(text, part, action)
+        if new == text and action != "delete":  # a part that already stands where it should go needs other words
+            old = re.sub(MARKS, "", part, count=1)
+            new = text.replace(old, rewrite(model, job, old, request, facts=action == "correct a fact"), 1)
+    return new, new != text, new != text and (action == "reword everything" or bool(forms))
 
 
 def _add(model: Model, text: str, request: str) -> str:
     """The author's own statement, as a paragraph: at the end if they say so, or else before the closing."""
     new = one_line(attempt(model, as_turns(ADDITIONS, request), system=ADDER))
-    is_lifted = any(each in new and each.lower().rstrip(".") not in request.lower() for each in ADDITIONS.values())
-    if not new or new in text or is_lifted or not _did(model, "", new, request):
+    if not new or new in text or borrows(new, ADDITIONS, request) or not _did(model, "", new, request):
         return text
     at_end = model.chance_of_yes(f'An editor says: "{request}"\n\nShould it go at the very end?') >= 0.5
     return insert(text, new, last=at_end)
@@ -106,17 +126,15 @@ def _did(model: Model, old: str, new: str, request: str) -> bool:
 
 
 def rewrite(model: Model, job: Job, old: str, request: str, facts: bool = True) -> str:
-    """A passage as the request would have it, or as it was if no try did what was asked.
+    """A passage as the request would have it, or as it was if no try both did that and passed the checks.
 
-    A change of style is shown no `facts`, and may say nothing new.
+    Shown the `facts` for a matter of wording, a model drifts towards them.
     """
     given = f"Facts:\n{evidence_near(job, '', f'{request} {old}')}\n\n" if facts else ""
     prompt = f"{given}A passage of the post: {old}\n\nRewrite it as the editor asks: {request}"
     for sample in range(TRIES):
         new = write_sentences(model, job, prompt, len(sentences(old)) + 1, sample)
-        if not new or new == one_line(old) or not _did(model, old, new, request):
-            continue
-        if facts or (new.endswith("?") if old.endswith("?") else supports(model, old, new)):
+        if new and new != one_line(old) and _did(model, old, new, request) and is_sound(model, job, new):
             return new
     return old
 
@@ -143,18 +161,13 @@ def _about(model: Model, text: str, request: str) -> str:
         found = prose_sentences(text) if "sentence" in (unit + numbered).lower() else paragraphs(text)
         index = ORDINALS[ordinal.lower()] if ordinal else int(number) - 1
         return "".join(found[index:][:1]) * (len(named) == 1)  # one place inside another needs --passage
-    found = paragraphs(text)
-    places = {len(found): "the last, the closing", 1: "the first, the opening"}
-
-    def chance(number: int) -> float:  # asked to choose from a list, a small model takes the first
-        place = f"Paragraph {number} of {len(found)}" + f" ({places.get(number)})" * (number in places)
-        return model.chance_of_yes(
-            f'An editor says of a post: "{request}"\n\n{place}: {plain(found[number - 1])}\n\n'
-            "Is this the paragraph that the editor means?"
-        )
-
-    chances = {each: chance(number) for number, each in enumerate(found, 1)}
-    best = max(found, key=chances.__getitem__, default="")
+    if (place := sort(model, request, PLACER, PLACES)) != "some subject":
+        return "".join(paragraphs(text)[:1] if place == "the opening" else paragraphs(text)[-1:])
+    subject = one_line(attempt(model, as_turns(SUBJECTS, request), system=FINDER))
+    # Asked to choose from a list, a small model takes the first.
+    question = f'Is the text above about this: "{subject}"?'
+    chances = {each: model.chance_of_yes(f"{plain(each)}\n\n{question}") for each in paragraphs(text)}
+    best = max(chances, key=chances.__getitem__, default="")
     return best if chances.get(best, 0) >= 0.5 else ""
 
 
@@ -164,6 +177,6 @@ def _move(text: str, part: str, where: str) -> str:
     rest = f"{before.rstrip()}{gap}{after.lstrip()}".strip()
     if not paragraphs(rest):
         return text
-    if where == "first":
+    if where == "move to the start":
         return rest.replace(anchor := paragraphs(rest)[0], f"{part}\n\n{anchor}", 1)
     return rest if where == "delete" else insert(rest, part, last=True)

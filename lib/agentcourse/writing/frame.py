@@ -4,13 +4,13 @@ from agentcourse.models import Model
 from agentcourse.models.choices import as_turns
 from agentcourse.plumbing.markdown import plain
 from agentcourse.sources.guidelines import sections
-from agentcourse.text import names, one_line, sentences
+from agentcourse.text import one_line, sentences, unsupported
 from agentcourse.verify.saying import attempt
 from agentcourse.writing.job import Job
 from agentcourse.writing.lint import prose_sentences
-from agentcourse.writing.reviewer import is_sound, makes_point
+from agentcourse.writing.reviewer import ANNOUNCING, is_sound, makes_point
 
-ANNOUNCE = 'Only announce the topic. Begin with "Here is".'
+ANNOUNCE = f'Only announce the topic. Begin with "{ANNOUNCING}".'
 EXAMPLES = {
     "opening": {
         "Topic: What the Holm bridge closure of May 2019 teaches about inspections.\n"
@@ -43,11 +43,13 @@ def frame(model: Model, job: Job, kind: str, body: str, sample: int = 0) -> str:
     if kind == "opening" and not asked:  # with only a topic to go on, a small model invents a moral for it
         prompts = prompts * (is_roomy(model) or "angle" in job.brief.about) + [f"{job.about()}\nRule: {ANNOUNCE}"] * 2
     task = f"Write only the {kind} line of a post, in under 20 words. Add no fact. {job.voice}"
-    system = "\n\n".join(filter(None, [job.profile.style(is_roomy(model)), job.bans, task]))
+    system = "\n\n".join(
+        filter(None, [job.profile.style(True) if is_roomy(model) else job.profile.voice, job.bans, task])
+    )
     for number, prompt in enumerate(prompts):
         reply = attempt(model, as_turns(EXAMPLES[kind], prompt), 150, system, 2 * sample + number % 2)
         line = "".join([plain(each).strip('"“”') for each in prose_sentences(reply) if not each.endswith(":")][:1])
-        if not line or line in body or any(name not in job.guideline + body for name in names(line.partition(" ")[2])):
+        if not line or line in body or unsupported(line.partition(" ")[2], f"{job.guideline} {body}"):
             continue
         if is_sound(model, job, line) and all(makes_point(model, job, line, point) for point in asked):
             return line

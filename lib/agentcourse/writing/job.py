@@ -1,5 +1,6 @@
 """One writing job: the brief, the profile, and the evidence for each point."""
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import zip_longest
@@ -34,8 +35,8 @@ class Job:
     findings: list[dict[str, str]] = field(default_factory=list)  # the researcher's, each with its question and quote
     said: list[str] = field(default_factory=list)  # feedback, which may bring facts of its own
     verdicts: dict[tuple[str, ...], bool] = field(default_factory=dict)  # so that no question is paid for twice
-    facts: dict[Point, list[Quote]] = field(default_factory=dict)  # the sentences that serve each best
-    told: dict[Quote, str] = field(default_factory=dict)  # how each fact was last retold
+    facts: dict[Point, list[list[Quote]]] = field(default_factory=dict)  # choices of sentences for each, best first
+    told: dict[Quote, str] = field(default_factory=dict)  # each fact as it was retold; empty if it could not be
 
     @property
     def rules(self) -> Rules:
@@ -90,10 +91,18 @@ class Job:
     def voice(self) -> str:
         return VOICES.get(self.rules.voice, "")
 
+    def credit(self, quote: Quote) -> str:
+        """What follows a quotation: the title, and a long one less its subtitle. An article has its citations."""
+        title = quote.title if len(quote.title) <= 50 else re.split(r": | [-–(]", quote.title)[0]
+        return f" ({title})" * bool(title and not self.is_article)
+
+    def has_told(self, quote: Quote, text: str) -> bool:
+        return bool(self.told.get(quote)) and self.told[quote] in text
+
     def is_excluded(self, text: str) -> bool:
         return any(each.lower().rstrip(".") in text.lower() for each in self.brief.exclusions)
 
-    @cached_property
+    @property
     def quotes(self) -> list[Quote]:
         return list(dict.fromkeys(q for found in self.evidence.values() for each in found for q in each.quotes))
 

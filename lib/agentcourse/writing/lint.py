@@ -54,6 +54,11 @@ def as_said(sentence: str) -> str:
     return plain(re.sub(MARKS, "", sentence))
 
 
+def as_shown(text: str, rules: Rules) -> str:
+    """Without its markup, where the rules allow none."""
+    return re.sub(MARKUP["markdown"], "", text) if "markdown" in rules.forbidden else text
+
+
 def size(text: str, unit: str) -> int:
     body = text.partition(SOURCES)[0]
     return len(body.split()) if unit == "words" else len(body.strip())

@@ -1,14 +1,21 @@
 """The evaluator. Code checks what is exact, and the model gets one narrow question at a time, in a fresh context."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 
 from agentcourse.models import Model
 from agentcourse.plumbing.markdown import blocks, plain
 from agentcourse.sources import Quote
 from agentcourse.text import figures, links_in, numerals, one_line, overlap, sentences
-from agentcourse.verify.checker import answers, evidence, is_claim, new_currencies, new_figures, supports
+from agentcourse.verify.checker import (
+    answers,
+    evidence,
+    is_claim,
+    new_currencies,
+    new_figures,
+    supports,
+)
 from agentcourse.writing.brief import Point
 from agentcourse.writing.job import Job
 from agentcourse.writing.lint import (
@@ -27,8 +34,9 @@ from agentcourse.writing.lint import (
 
 WORD = r"[^\W\d_]+"  # a figure has to be copied, so it does not count
 COPIED = 10  # this many words in a row, shared with a source, are the source's
-COVERED = 0.35  # a small model is unsure of a point that figures show, but all but certain of one that is absent
 LIFTED = 6  # and with an example post
+COVERED = 0.35  # a small model is unsure of a point that figures show, but all but certain of one that is absent
+ANNOUNCING = "Here is"  # how the writer opens when it has only a topic. No source could support such a line.
 
 
 def review(model: Model, job: Job, text: str) -> list[Review]:
@@ -88,9 +96,10 @@ def as_quotation(job: Job, sentence: str) -> str:
     if not starts or re.search(QUOTED, sentence):
         return sentence
     last = next(n for n in starts if n + 1 not in starts)
-    start, end = found[starts[0]].start(), found[last + COPIED - 1].end()
-    title = max(near, key=lambda quote: overlap(sentence[start:end], quote.plain)).title
-    credit = f" ({title})" * bool(title and not job.is_article)  # an article has citations
+    # The marks stand between words, so that they cannot split a command.
+    start, end = sentence.rfind(" ", 0, found[starts[0]].start()) + 1, found[last + COPIED - 1].end()
+    end += len(sentence[end:].partition(" ")[0].rstrip(".,;:?"))
+    credit = job.credit(max(near, key=lambda quote: overlap(sentence[start:end], quote.plain)))
     return f"{sentence[:start]}“{sentence[start:end]}”{credit}{sentence[end:]}"
 
 
@@ -123,6 +132,9 @@ def check_fact(model: Model, job: Job, sentence: str) -> Review | None:
     own = max(job.own_words, key=lambda each: overlap(said, each))
 
     def holds() -> bool:
+        asked = f"Topic: {job.brief.topic}\nFirst line: {said}\n\nDoes that line only introduce the topic?"
+        if said.startswith(ANNOUNCING) and model.chance_of_yes(asked) >= 0.5:
+            return True
         passages = [f"{evidence(quotes)}\n\nThe author adds: {own}" for quotes in groups] or [own]
         return (
             supports(model, passages[0], said)
@@ -152,8 +164,11 @@ def makes_point(model: Model, job: Job, text: str, point: Point) -> bool:
         return ask(job, (fits,), lambda: model.chance_of_yes(fits) >= 0.5)
     likeliest = sorted(found, key=lambda each: -overlap(point.text, each))
     if point.kind == "instruction":  # a small model cannot tell whether an order was followed, but it knows an answer
-        asked = point.question or point.text
-        return any(ask(job, (asked, each), partial(answers, model, plain(each), asked)) for each in likeliest[:5])
+        asked, parts = point.question or point.text, [plain(each) for each in likeliest[:5]]
+        if job.is_article:  # the answer may be a block of code
+            parts = re.split(r"\n+## .*\n+", text.partition(SOURCES)[0])
+            parts = sorted(parts, key=lambda each: -overlap(point.text, each))[:3]
+        return any(ask(job, (asked, each), partial(answers, model, each, asked)) for each in parts)
     alone, near, wider = (" ".join(plain(each) for each in found if each in likeliest[:n]) for n in (1, 2, 5))
 
     def is_made() -> bool:
@@ -212,15 +227,16 @@ def constraints(model: Model, job: Job, text: str) -> Iterator[Review]:
 
 
 def repeats(model: Model, job: Job, text: str) -> Iterator[Review]:
-    """Advice only. The model is asked where an earlier sentence has most of a later one's words."""
+    """Advice only."""
     below_opening = "\n\n".join(paragraphs(text)[1:])  # an opening may say what is to come
     found = [each for each in prose_sentences(below_opening) if not each.endswith(("?", ":"))]
-    for number, sentence in enumerate(found[1:], 1):
-        earlier = max(found[:number], key=lambda each: overlap(sentence, each))
-        if overlap(sentence, earlier) >= 0.5 and says_again(model, job, earlier, sentence):
+    for number, sentence in enumerate(found):
+        if is_repeat(model, job, found[:number], sentence):
             yield Review(kind="repeat", profile="structure", location=sentence, comment="It adds nothing.")
 
 
-def says_again(model: Model, job: Job, earlier: str, sentence: str) -> bool:
-    has_no_new_figure = numerals(plain(sentence)) <= numerals(earlier)
-    return has_no_new_figure and ask(job, ("repeat", earlier, sentence), lambda: supports(model, earlier, sentence))
+def is_repeat(model: Model, job: Job, others: Sequence[str], sentence: str) -> bool:
+    """The model is asked about the likest other sentence, if that has half of its words and all of its figures."""
+    like = max(others, key=lambda each: overlap(sentence, each), default="")
+    may_be = overlap(sentence, like) >= 0.5 and numerals(plain(sentence)) <= numerals(like)
+    return may_be and ask(job, ("repeat", like, sentence), lambda: supports(model, like, sentence))

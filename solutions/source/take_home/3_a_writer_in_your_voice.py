@@ -222,16 +222,15 @@ table({"number": number, **post} for number, post in enumerate(posts, 1))
 
 # %% tags=["solution"]
 FAULTS = {
-    3: "It invents that only the backend is affected.",
-    4: "It invents a bicycle shop.",
-    5: "It invents an admin, and turns a requirement into a choice.",
-    8: "It limits the switch to new usage; everyone must switch.",
-    10: "It invents airlines.",
-    11: "It invents airlines.",
-    12: "It invents an airline, and the name of a setting.",
-    14: "It invents a smoother experience.",
-    15: "It invents a smooth experience and a choice of seats.",
-    17: "It invents instructions in the portal.",
+    4: "It invents a reason: a proper fit for riders.",
+    5: "It invents fees.",
+    6: "It invents a reason, and says that the platform must act.",
+    7: "It invents API standards.",
+    10: "It invents an airline.",
+    11: "It invents an option to receive updates.",
+    12: "It invents an airline, and drops what to do.",
+    14: "It invents a smooth transition.",
+    15: "It invents a smooth experience.",
 }
 for number, post in enumerate(posts, 1):
     post["label"] = "fail" if number in FAULTS else "pass"
@@ -274,9 +273,9 @@ labels, briefs = [post["label"] for post in test], [post["brief"] for post in te
 table(Agreement(name, labels, [judge(post["text"]) for post in test], briefs).row() for name, judge in rivals.items())
 
 # %% [markdown] tags=["solution"]
-# On the embedded model the sentence-by-sentence judge won on dev. On test it caught two of the four bad notes, with no false alarm. Its F1 is below that of *always fail*, and its kappa is above. The code checks caught nothing, since none of these faults is a figure or a banned word.
+# On the embedded model the sentence-by-sentence judge won on dev. On test it caught one of the three bad notes, with no false alarm. Its F1 is below that of *always fail*, and its kappa is above. The code checks caught nothing, since none of these faults is a figure or a banned word.
 #
-# **What so few labels cannot show.** The test split is six notes from two briefs, and three of them make the same mistake. Every interval reaches zero, so I cannot say that this judge beats chance, or that it is better than the other. What I did learn came from labelling: over half the notes add something, most often an actor, when the research names none. I would put the company's name in each brief before I tuned any judge.
+# **What so few labels cannot show.** The test split is six notes from two briefs, and all the bad ones come from one. Every interval reaches zero, so I cannot say that this judge beats chance, or that it is better than the other. What I did learn came from labelling: half the notes add something, most often a reason or a benefit, when the research gives none. I would put the reason for each change in its brief before I tuned any judge.
 
 # %% [markdown]
 # ## Rubric
