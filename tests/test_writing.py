@@ -609,3 +609,10 @@ def test_a_part_that_already_stands_where_it_should_go_is_reworded():
         kind=lambda said: "move to the end" if "End" in said else "statement", place="the ending", text="Why?"
     )
     assert revise(model, ".", "End on a shorter question").text == GOOD.replace("How long is your list?", "Why?")
+
+
+def test_numbered_drafts_of_a_single_fact_are_drawn_afresh():
+    Path("research.md").write_text("Wrong picks fell by May.")
+    model = writer(text="By May, wrong picks fell.")
+    assert "By May, wrong picks fell." in draft(model, read_job(".", model=model), sample=3)
+    assert [each.sample for each in model.requests if "retell one fact" in each.system] == [3]

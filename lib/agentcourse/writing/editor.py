@@ -116,7 +116,10 @@ def _home(job: Job, text: str, point: Point) -> str:
 def add_point(model: Model, job: Job, text: str, point: Point, sample: int) -> str:
     """Write the point's paragraph afresh. It replaces the one that failed to make the point, if there is one."""
     found = paragraphs(text) or [""]
-    for attempt in (0, 1 + sample):  # the likeliest text first, and then other facts or another draw
+    for attempt in (
+        0,
+        *range(1 + TRIES * sample, 1 + TRIES * (sample + 1)),
+    ):  # the likeliest text first, and then other facts or another draw
         if point.kind in ("opening", "closing"):
             new, old = frame(model, job, point.kind, text, attempt), found[0 if point.kind == "opening" else -1]
         else:

@@ -27,7 +27,9 @@ def facts_for(model: Model, job: Job, point: Point, so_far: str = "", choice: in
     taken = {quote for choices in job.facts.values() for quote in choices[0]}
     wants_more = any(job.has_told(each, so_far) for each in best)
     rest = [each for quote in best for each in _beside(job, quote, whole=job.is_article or wants_more)]
-    rest += [q for each in job.evidence[point.text] for q in each.quotes if wants_more and q.source == best[0].source]
+    if wants_more:
+        others = [each.quotes[0] for each in job.evidence[point.text] if each.source == best[0].source]
+        rest += [each for quote in others for each in job.library.beside(quote)]
     return list(dict.fromkeys([*best, *(each for each in _usable(job, rest) if each not in taken)]))
 
 
@@ -53,10 +55,8 @@ def _showing(model: Model, job: Job, point: Point) -> list[list[Quote]]:
     apt = [likely[n] for n in order if chances[n] >= 0.5 or likely[n] in vouched]
 
     def with_the_rest(quote: Quote) -> list[Quote]:  # a claim may have two halves
-        other = max(
-            [quote, *(each for each in apt if chances[likely.index(each)] >= 0.5)],
-            key=lambda each: overlap(point.text, f"{quote.plain} {each.plain}"),
-        )
+        shown = [each for each in apt if chances[likely.index(each)] >= 0.5]
+        other = max([quote, *shown], key=lambda each: overlap(point.text, f"{quote.plain} {each.plain}"))
         return list(dict.fromkeys([quote, other]))
 
     return list(map(with_the_rest, apt))
@@ -75,7 +75,11 @@ def _answering(model: Model, job: Job, point: Point) -> list[list[Quote]]:
     passages[:] = dict.fromkeys([*ranked, *passages])  # the reviewer must see them too
     chances = {q: answering(model, evidence([q]), question) for each in ranked[:2] for q in usable[each]}
     best = sorted(chances, key=lambda each: -chances[each])
-    return [[quote, *(each for each in best[n + 1 : n + 2] if chances[each] >= 0.5)] for n, quote in enumerate(best)]
+    choices = [[quote, *(q for q in best[n + 1 : n + 2] if chances[q] >= 0.5)] for n, quote in enumerate(best)]
+    choices += [usable[each][:1] for each in ranked[2:]]
+    sections = [found[0].cited_as for found in choices]
+    # In an article a fact brings its section, so another choice must be another section.
+    return [found for n, found in enumerate(choices) if not job.is_article or sections.index(sections[n]) == n]
 
 
 def _beside(job: Job, quote: Quote, whole: bool) -> list[Quote]:

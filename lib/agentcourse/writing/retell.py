@@ -44,10 +44,12 @@ def _retold(model: Model, job: Job, point: Point, words: int, so_far: str, choic
     sample = choice // len(job.facts[point])  # once every choice of facts has been tried, the words are drawn at random
     facts = [each for each in quotes if not job.has_told(each, so_far)]
     is_brief = not job.is_article and len(facts) == len(quotes)
-    for tried, quote in enumerate(facts):
+    had = len(job.told)
+    for quote in facts:
         shown = [*told.values(), *(each.code for each in told if each.kind == "code" and job.is_article)]
         room = words - sum(len(each.split()) for each in shown)
-        if (told and room < len(own_words(quote).split()) / 2) or tried > 2 + 2 * len(told):
+        # Stop when it is full, or when most of what is paid for fails.
+        if (told and room < len(own_words(quote).split()) / 2) or len(job.told) - had > 2 + 2 * len(told):
             break
         # Once its point is made, a post has no room for what merely stands nearby, unless it is too short.
         is_made = told and is_brief and makes_point(model, job, " ".join(told.values()), point)
