@@ -50,7 +50,7 @@ def actor(no=(), unless=(), window=8192, **replies):
             elif kind == "kind" and "some subject" in options:
                 kind, default = "place", "some subject"
             elif kind == "kind":
-                default = "statement" if "statement" in options else "reword one part"
+                default = next(each for each in ("statement", "reword one part", "avoid") if each in options)
             else:
                 default = options[0] if kind == "choice" else options[: field.get("maxItems")]
         else:

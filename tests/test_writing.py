@@ -123,9 +123,9 @@ def test_the_reading_that_the_model_picks_is_enforced(line, reading, length):
 
 def test_each_quoted_word_is_read_by_itself():
     def reading(prompt):
-        return "customers must not be used" if 'about "customers"' in prompt else "passengers may be used"
+        return "avoid" if prompt.endswith("customers") else "use"
 
-    brief = brief_of('## Constraints\n- Use "passengers", not "customers".', actor(choice=reading))
+    brief = brief_of('## Constraints\n- Use "passengers", not "customers".', actor(kind=reading))
     assert (
         "customers" in brief.rules.words and "passengers" not in brief.rules.words and 'not "customers"' in str(brief)
     )
@@ -332,7 +332,6 @@ def test_each_request_is_done_or_reported():
     write(writer(), ".")
     model = actor(
         no=["what was asked"],
-        unless=["(?s)^(Fewer|How).*above about this"],
         requests=["Put the fix first", "Be funny"],
         kind=lambda said: {"Put the fix first": "move to the start", "Be funny": "reword everything"}.get(
             said, "statement"
@@ -395,7 +394,7 @@ def test_a_closing_question_must_be_a_question(closing, kinds):
 
 def test_feedback_deletes_nothing_when_the_model_rules_out_every_paragraph():
     write(writer(), ".")
-    model = actor(kind=lambda said: "delete" if "Lose" in said else "statement", no=["above about this"])
+    model = actor(kind=lambda said: "delete" if "Lose" in said else "statement", no=["mention this"])
     with pytest.raises(CourseError, match="Not done: Lose the part on cats"):
         revise(model, ".", "Lose the part on cats")
     assert Path("post.md").read_text().strip() == GOOD
@@ -552,7 +551,9 @@ def test_a_claim_with_two_halves_gets_a_fact_for_each():
 
 def test_feedback_finds_the_opening_by_any_name():
     write(writer(), ".")
-    model = actor(kind=lambda said: "delete" if "Lose" in said else "statement", place="the opening", no=["about this"])
+    model = actor(
+        kind=lambda said: "delete" if "Lose" in said else "statement", place="the opening", no=["mention this"]
+    )
     assert revise(model, ".", "Lose the intro").text == GOOD.partition("\n\n")[2]
 
 
@@ -605,10 +606,8 @@ def test_in_an_article_a_block_of_code_may_be_the_answer():
 
 def test_a_part_that_already_stands_where_it_should_go_is_reworded():
     write(writer(), ".")
-    model = actor(
-        kind=lambda said: "move to the end" if "End" in said else "statement", place="the ending", text="Why?"
-    )
-    assert revise(model, ".", "End on a shorter question").text == GOOD.replace("How long is your list?", "Why?")
+    model = actor(kind=lambda said: "move to the end" if "End" in said else "statement", text="Why?")
+    assert revise(model, ".", "End the last line sooner").text == GOOD.replace("How long is your list?", "Why?")
 
 
 def test_numbered_drafts_of_a_single_fact_are_drawn_afresh():
@@ -616,3 +615,31 @@ def test_numbered_drafts_of_a_single_fact_are_drawn_afresh():
     model = writer(text="By May, wrong picks fell.")
     assert "By May, wrong picks fell." in draft(model, read_job(".", model=model), sample=3)
     assert [each.sample for each in model.requests if "retell one fact" in each.system] == [3]
+
+
+@pytest.mark.parametrize(("there", "first"), [(True, MIDDLE), (False, "Big news.")])
+def test_start_with_moves_a_part_that_the_post_has_and_adds_one_that_it_lacks(there, first):
+    write(writer(), ".")
+    model = actor(
+        kind=lambda said: "move to the start" if "Start" in said else "statement",
+        place="the opening",
+        addition="Big news.",
+        no=["mention this"] * (not there),
+    )
+    found = revise(model, ".", "Start with the big news").text.split("\n\n")
+    assert found[0] == first and set(found) == {first, *GOOD.split("\n\n")}
+
+
+def test_a_request_that_names_a_place_changes_only_that():
+    write(writer(), ".")
+    model = actor(kind=lambda said: "shorten" if "Trim" in said else "statement", text="Less is better.")
+    assert revise(model, ".", "Trim the first line").text == GOOD.replace(
+        "Fewer tools can be better.", "Less is better."
+    )
+
+
+def test_a_change_of_wording_may_say_nothing_new():
+    write(writer(), ".")
+    model = actor(text="Tools are loved.", unless=["^Fewer tools can be better.\n\nBased"])
+    with pytest.raises(CourseError, match="Not done"):
+        revise(model, ".", "Sharpen the first line")

@@ -7,14 +7,14 @@ from pydantic import Field
 
 from agentcourse.models import Model, Schema
 from agentcourse.models.choices import as_turns, sort
-from agentcourse.plumbing.markdown import plain
 from agentcourse.text import one_line, sentences
 from agentcourse.verify.checker import supports
 from agentcourse.verify.saying import attempt, borrows
 from agentcourse.writing.draft import write_sentences
 from agentcourse.writing.editor import TRIES, edit, evidence_near, insert
 from agentcourse.writing.job import Job
-from agentcourse.writing.lint import MARKS, Review, lint, paragraphs, prose_sentences, size
+from agentcourse.writing.lint import MARKS, Review, lint, paragraphs, size
+from agentcourse.writing.places import PLACE, by_subject, find
 from agentcourse.writing.reviewer import is_sound
 from agentcourse.writing.wording import exact_forms
 
@@ -35,24 +35,6 @@ ACTIONS = {
     "Pick plainer words": "reword everything",
     "Thank the night shift": "add",
 }
-PLACER = "An editor comments on a post. Say which part the comment is about, as the post stands now."
-PLACES = {
-    "Lead with the price": "some subject",
-    "Lose the sign-off": "the ending",
-    "The hook is weak": "the opening",
-    "The bit on the old pump belongs at the bottom": "some subject",
-    "Finish on a warning": "the ending",
-    "Give the exact date of the flood": "some subject",
-    "The start drags": "the opening",
-}
-FINDER = "An editor comments on a post. Copy the subject of the part that is meant."
-SUBJECTS = {
-    "Lead with the price": "the price",
-    "The bit on the old pump belongs at the bottom": "the old pump",
-    "Give the exact date of the flood": "the flood",
-}
-ORDINALS = {"first": 0, "opening": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "last": -1, "closing": -1}
-PLACE = rf"(?i)\b({'|'.join(ORDINALS)}) (paragraph|sentence|line)|\b(paragraph|sentence) ([1-9]\d*)"
 ADDER = "An editor asks for something to be added to a post. Write only the words to add."
 ADDITIONS = {
     "Say that it was on a Monday": "It was on a Monday.",
@@ -87,36 +69,52 @@ def apply(model: Model, job: Job, text: str, request: str) -> tuple[str, bool, b
         for sample in range(TRIES):
             text = edit(model, job, text, _broken(job, text), sample)
         return text, not _broken(job, text), True
-    action = "reword everything" if job.rules.voice != before.voice else sort(model, request, SORTER, ACTIONS)
-    removes = f'An editor says: "{request}"\n\nDo they ask for a part to be removed?'
-    if action == "delete" and model.chance_of_yes(removes) < 0.5:  # nothing is deleted on one opinion
-        action = "reword one part"
+    action = "reword everything" if job.rules.voice != before.voice else _action(model, request)
     if action in ("shorten", "lengthen"):
         return *_resize(model, job, text, size(text, "words") // (-6 if action == "shorten" else 6), "words"), False
     new = text
     if action == "reword everything":
         for old in (re.sub(MARKS, "", each, count=1) for each in paragraphs(text)):
-            reworded = rewrite(model, job, old, request, facts=False)
-            # A change of style says nothing new, and leaves a question a question.
-            if reworded.endswith("?") if old.endswith("?") else reworded != old and supports(model, old, reworded):
-                new = new.replace(old, reworded, 1)
+            new = new.replace(old, rewrite(model, job, old, request, facts=False), 1)
     elif action == "add":
-        new = _add(model, text, request)
-    elif part := _about(model, text, request):
-        new = text if action in ("reword one part", "correct a fact") else _move(text, part, action)
-        if new == text and action != "delete":  # a part that already stands where it should go needs other words
-            old = re.sub(MARKS, "", part, count=1)
-            new = text.replace(old, rewrite(model, job, old, request, facts=action == "correct a fact"), 1)
+        at_end = model.chance_of_yes(f'An editor says: "{request}"\n\nShould it go at the very end?') >= 0.5
+        new = insert(text, added, last=at_end) if (added := _addition(model, text, request)) else text
+    else:
+        new = _change(model, job, text, request, action)
     return new, new != text, new != text and (action == "reword everything" or bool(forms))
 
 
-def _add(model: Model, text: str, request: str) -> str:
-    """The author's own statement, as a paragraph: at the end if they say so, or else before the closing."""
-    new = one_line(attempt(model, as_turns(ADDITIONS, request), system=ADDER))
-    if not new or new in text or borrows(new, ADDITIONS, request) or not _did(model, "", new, request):
+def _action(model: Model, request: str) -> str:
+    action = sort(model, request, SORTER, ACTIONS)
+    removes = f'An editor says: "{request}"\n\nDo they ask for a part to be removed?'
+    is_doubtful = action == "delete" and model.chance_of_yes(removes) < 0.5  # nothing is deleted on one opinion
+    is_local = action in ("shorten", "lengthen", "reword everything") and re.search(PLACE, request)
+    return "reword one part" if is_doubtful or is_local else action
+
+
+def _change(model: Model, job: Job, text: str, request: str, action: str) -> str:
+    """Move, delete or rewrite the one part that a request is about."""
+    if not (part := find(model, text, request)):
         return text
-    at_end = model.chance_of_yes(f'An editor says: "{request}"\n\nShould it go at the very end?') >= 0.5
-    return insert(text, new, last=at_end)
+    if action not in ("reword one part", "correct a fact") and (moved := _move(text, part, action)) != text:
+        return moved
+    if action.startswith("move") and not re.search(PLACE, request):
+        # "Start with…" names where it goes. What goes there is a part of the post, or else new.
+        if other := by_subject(model, text, request):
+            return _move(text, other, action)
+        if added := _addition(model, text, request):
+            return _move(insert(text, added), added, action)
+    if action == "delete":
+        return text
+    old = re.sub(MARKS, "", part, count=1)
+    return text.replace(old, rewrite(model, job, old, request, facts=action == "correct a fact"), 1)
+
+
+def _addition(model: Model, text: str, request: str) -> str:
+    """The author's own statement, as it should stand in the post."""
+    tries = (one_line(attempt(model, as_turns(ADDITIONS, request), system=ADDER, sample=n)) for n in range(TRIES))
+    fresh = (each for each in tries if each not in text and not borrows(each, ADDITIONS, request))
+    return next((each for each in fresh if _did(model, "", each, request)), "")
 
 
 def _did(model: Model, old: str, new: str, request: str) -> bool:
@@ -128,13 +126,15 @@ def _did(model: Model, old: str, new: str, request: str) -> bool:
 def rewrite(model: Model, job: Job, old: str, request: str, facts: bool = True) -> str:
     """A passage as the request would have it, or as it was if no try both did that and passed the checks.
 
-    Shown the `facts` for a matter of wording, a model drifts towards them.
+    A matter of wording is shown no `facts`, since a model drifts towards them, and may say nothing new.
     """
     given = f"Facts:\n{evidence_near(job, '', f'{request} {old}')}\n\n" if facts else ""
     prompt = f"{given}A passage of the post: {old}\n\nRewrite it as the editor asks: {request}"
     for sample in range(TRIES):
-        new = write_sentences(model, job, prompt, len(sentences(old)) + 1, sample)
-        if new and new != one_line(old) and _did(model, old, new, request) and is_sound(model, job, new):
+        new = write_sentences(model, job, prompt, len(sentences(old)) + facts, sample)
+        if not new or new == one_line(old) or not _did(model, old, new, request) or not is_sound(model, job, new):
+            continue
+        if facts or new.endswith("?") or (not old.endswith("?") and supports(model, old, new)):
             return new
     return old
 
@@ -152,23 +152,6 @@ def _resize(model: Model, job: Job, text: str, change: int, unit: str) -> tuple[
         wrong = [each for each in lint(text, rules) if each.kind in ("too long", "too short")]
         text = edit(model, once, text, wrong, sample)
     return text, size(text, unit) >= wanted if change > 0 else size(text, unit) <= wanted
-
-
-def _about(model: Model, text: str, request: str) -> str:
-    """The paragraph or sentence that a request is about. Nothing, if that is in doubt."""
-    if named := re.findall(PLACE, request):  # counting is code's job: a small model takes "last" for "second"
-        ordinal, unit, numbered, number = named[0]
-        found = prose_sentences(text) if "sentence" in (unit + numbered).lower() else paragraphs(text)
-        index = ORDINALS[ordinal.lower()] if ordinal else int(number) - 1
-        return "".join(found[index:][:1]) * (len(named) == 1)  # one place inside another needs --passage
-    if (place := sort(model, request, PLACER, PLACES)) != "some subject":
-        return "".join(paragraphs(text)[:1] if place == "the opening" else paragraphs(text)[-1:])
-    subject = one_line(attempt(model, as_turns(SUBJECTS, request), system=FINDER))
-    # Asked to choose from a list, a small model takes the first.
-    question = f'Is the text above about this: "{subject}"?'
-    chances = {each: model.chance_of_yes(f"{plain(each)}\n\n{question}") for each in paragraphs(text)}
-    best = max(chances, key=chances.__getitem__, default="")
-    return best if chances.get(best, 0) >= 0.5 else ""
 
 
 def _move(text: str, part: str, where: str) -> str:

@@ -1,9 +1,11 @@
 """A paragraph for a small window, one fact at a time."""
 
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from agentcourse.models import Model
+from agentcourse.models.choices import as_turns
 from agentcourse.plumbing.markdown import plain
 from agentcourse.sources import Quote
 from agentcourse.text import one_line
@@ -16,7 +18,13 @@ from agentcourse.writing.lint import prose_sentences
 from agentcourse.writing.reviewer import is_repeat, makes_point
 from agentcourse.writing.sentence import own_words, sentence
 
-LEAD = "Write that note as one complete sentence. Change as little as you can, and reply with the sentence alone."
+LEAD = "Write an author's note as plain sentences for a post. Change as little as you can, and drop its label."
+AS_IT_IS = "Write that note as one complete sentence. Change as little as you can, and reply with the sentence alone."
+NOTES = {
+    "The valve failed at the end of May.": "The valve failed at the end of May.",
+    "Key lesson: spares are cheap -> stock them": "Spares are cheap, so stock them.",
+    'The "dry run" problem: pump w/o water = lost seals': 'In a "dry run", a pump without water loses its seals.',
+}
 
 
 class Told(NamedTuple):
@@ -31,9 +39,11 @@ def retell(model: Model, job: Job, point: Point, words: int, so_far: str = "", c
     found = found or [_quoted(job, each) for each in best if not job.told.get(each) and _stands_alone(job, each)]
     said = " ".join(each.text for each in found)
     if point.kind == "claim" and not (said and makes_point(model, job, said, point)):
-        lead = one_line(attempt(model, f"{point.text}\n\n{LEAD}")).strip('"“”')
+        asks = [(as_turns(NOTES, point.text), LEAD), (f"{point.text}\n\n{AS_IT_IS}", "")]
+        leads = (one_line(attempt(model, prompt, system=system)) for prompt, system in asks)
         # The model may take the note for a question, and answer it from memory.
-        found[:0] = [Told(lead)] * bool(lead and (lead == point.text or surely_supports(model, point.text, lead)))
+        true = (each for each in leads if each and (each in point.text or surely_supports(model, point.text, each)))
+        found[:0] = map(Told, islice(true, 1))
     return found
 
 

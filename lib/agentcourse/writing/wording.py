@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agentcourse.models import Model
-from agentcourse.models.choices import choose_one
+from agentcourse.models.choices import choose_one, sort
 from agentcourse.writing.rules import NUMBER, SWITCHES, Rules, amount, with_rule
 
 SIZE = rf"(?i)(?<![\w.,])({NUMBER})(?: ?(?:-|–|to|and) ?({NUMBER}))?\+?[ -]?(word|char)"
@@ -21,8 +21,19 @@ READER = """You read a writer's instructions, and pick the reading that fits.
 "A title of 8 words" -> not about the whole text
 "Drop the emoji" -> the text must not contain emoji
 "A hashtag or two would be nice" -> the text may contain hashtags
-"Say 'crew' rather than 'staff'" -> "staff" must not be used; "crew" may be used
 "No more 'I' please" -> third person"""
+WORDS = (
+    "A writer's instruction quotes some words. Say whether the one that is asked about must be avoided or is wanted."
+)
+EXAMPLES = {
+    'Instruction: Say "crew" rather than "staff"\nWord: staff': "avoid",
+    'Instruction: Say "crew" rather than "staff"\nWord: crew': "use",
+    "Instruction: Don't ever write 'simply'\nWord: simply": "avoid",
+    'Instruction: Call it a "vessel", not a "boat"\nWord: vessel': "use",
+    'Instruction: Call it a "vessel", not a "boat"\nWord: boat': "avoid",
+    'Instruction: "Leverage" is fine here\nWord: Leverage': "use",
+    'Instruction: Swap "utilise" for "use"\nWord: utilise': "avoid",
+}
 
 
 def exact_forms(model: Model | None, line: str) -> list[str]:
@@ -44,7 +55,8 @@ def _readings(model: Model, line: str) -> Iterator[str]:
         readings = {f"{kind}{size}": f"Length: {kind}{size}" for kind in kinds}
         readings |= {f"{change} {size}": f"{change.title()}: {size}" for change in ("remove", "add") if not found[2]}
         yield from pick(f"What does it say about {size}?", {**readings, "not about the whole text": ""})
-    for switch in (each for each in SWITCHES if each.removesuffix("s") in line.lower().replace("hash tag", "hashtag")):
+    named = re.sub(r"hash tag|#(?=[a-z])", "hashtag", line.lower())
+    for switch in (each for each in SWITCHES if each.removesuffix("s") in named):
         readings = {f"the text must not contain {switch}": "no", f"the text may contain {switch}": "yes"}
         yield from (f"{switch.title()}: {answer}" for answer in pick(f"What does it say about {switch}?", readings))
     if re.search(PERSON, line):
@@ -52,8 +64,5 @@ def _readings(model: Model, line: str) -> Iterator[str]:
         voices = pick("Which voice does it ask for?", {**readings, "it is not about the voice": ""})
         yield from (f"Voice: {voice}" for voice in voices)
     for word in (each for each in re.findall(QUOTED, line) if each.lower() not in ("we", "i", "our")):
-        readings = {
-            f"{word} must not be used": f"Banned words: {word}",
-            f"{word} may be used": f"Allowed words: {word}",
-        }
-        yield from pick(f'What does it say about "{word}"?', readings)
+        is_banned = sort(model, f"Instruction: {line}\nWord: {word}", WORDS, EXAMPLES) == "avoid"
+        yield f"{'Banned' if is_banned else 'Allowed'} words: {word}"
