@@ -402,3 +402,12 @@ def test_a_lead_that_the_model_says_is_no_answer_gives_way_to_one_that_is():
     plan = {"side_by_side": False, "subjects": ["the ramp"], "aspects": ["price", "size"]}
     model = actor(plan=plan, answer="It is steel.", unless=["(?s)is steel.*give the answer"])
     assert run(model, ["What of the ramp?"], docs).parts[0].answer.text == "The ramp cost 9 euros."
+
+
+@pytest.mark.parametrize("doubt", [[], ["conclude that .In short"]])
+def test_each_subject_of_a_comparison_is_summed_up_from_its_own_parts(doubt):
+    model = actor(plan=COMPARISON, no=["how they differ", *doubt], retell="In short, it works.")
+    (answer,) = research(model, "Compare proposal 12 with proposal 14.", HANDBOOK, "out").answers
+    shown = [each.messages[-1].text for each in model.requests if "sum up" in each.messages[-1].text]
+    assert [set(re.findall(r"(?m)^Proposal (\d+):", each)) for each in shown] == [{"12"}, {"14"}]
+    assert [each.text == "In short, it works." for each in answer.summary] == [not doubt] * 2

@@ -1,6 +1,7 @@
 import json
 import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -643,3 +644,11 @@ def test_a_change_of_wording_may_say_nothing_new():
     model = actor(text="Tools are loved.", unless=["^Fewer tools can be better.\n\nBased"])
     with pytest.raises(CourseError, match="Not done"):
         revise(model, ".", "Sharpen the first line")
+
+
+@pytest.mark.parametrize("said", ["Banned words: team", "Remove: 3 words", "Reword paragraph 2"])
+def test_a_sentence_that_stops_short_never_replaces_a_whole_one(said):
+    write(writer(), ".")
+    with suppress(CourseError):
+        revise(writer(text="The crew's", choice="remove 3 words", retell=""), ".", said)
+    assert "The crew's\n" not in Path("post.md").read_text()

@@ -420,7 +420,7 @@ report = research(model, broad, sources=[HANDBOOK], folder=fresh("report"), floo
 report
 
 # %% [markdown]
-# Compare that with the answer that opened the lesson: each proposal now has its measured speed and its cost, and each sentence has a number that you can click. Now follow the first citation. On the embedded model the summary calls the 420 milliseconds a signature check, when the source says that it is today's question to Petrel. The table has it right. A summary is the freest writing in a report, so check it first. The model also keeps some passages that are only near the point.
+# Compare that with the answer that opened the lesson: each proposal now has its measured speed and its cost, and each sentence has a number that you can click. Now follow the citations. On the embedded model the summary speaks of reducing the time to verify a signature, when today's tickets have none: the 420 milliseconds are a question to Petrel. A summary is the freest writing in a report, so check it first. The model also keeps some passages that are only near the point.
 #
 # Everything that was read is kept in `report/.memory/`, and so is each part, the moment that it is finished. Run the same job again and no model is called, so a crash costs only the part in hand.
 

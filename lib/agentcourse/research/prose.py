@@ -153,23 +153,22 @@ def _other_figures(a: Quote, b: Quote) -> bool:
 
 
 def summarise(model: Model, question: str, parts: Sequence[Part]) -> list[Finding]:
-    """The short answer. A comparison needs a sentence that no single researcher could write."""
-    found = list(dict.fromkeys(part.answer for part in parts if part.answer))
-    firsts = {part.subject: part.answer for part in reversed(parts) if part.answer}
-    if len(firsts) < 2:
-        return found
-    given = "\n".join(f"{part.heading}: {part.answer.text}" for part in parts if part.answer)
-    subjects = "; ".join(reversed(firsts))
-    task = f"Question: {question}\nFrom the text above alone, write one short sentence on each of: {subjects}."
-    quotes = [quote for finding in found for quote in finding.quotes]
-    told = [re.sub(r"^(-|\d\.) ", "", plain(each)) for each in statements(write(model, given, task, 200))]
-    # A figure or a name that no part gave comes from memory. A sentence's first word is a capital in any case.
-    sound = [each for each in told if each and figures(each) <= figures(given)]
-    sound = [each for each in sound if not unsupported(each.partition(" ")[2], f"{question} {given}")]
-    sound = [each for each in sound if surely_supports(model, given, each)]
-    # Half a comparison would mislead.
-    return (
-        [Finding(each, closest(each, quotes)) for each in sound]
-        if len(sound) >= len(firsts)
-        else [*reversed(firsts.values())]
-    )
+    """The short answer. A comparison gets a sentence for each subject, which no single researcher could write."""
+    answered = [part for part in parts if part.answer]
+    subjects = dict.fromkeys(part.subject for part in answered)
+    if len(subjects) < 2:
+        return list(dict.fromkeys(part.answer for part in answered if part.answer))
+    return [_in_brief(model, question, [part for part in answered if part.subject == each]) for each in subjects]
+
+
+def _in_brief(model: Model, question: str, parts: Sequence[Part]) -> Finding:
+    """From one subject's parts alone. Shown both subjects, a model gives one the other's faults."""
+    found = [part.answer for part in parts if part.answer]
+    given = "\n".join(f"{part.heading}: {each.text}" for part, each in zip(parts, found, strict=True))
+    task = f"From the text above alone, sum up {parts[0].subject} in one short sentence."
+    for said in statements(plain(write(model, given, task)))[:1]:
+        # A figure or a name that no part gave comes from memory. A sentence's first word is a capital in any case.
+        is_new = figures(said) - figures(given) or unsupported(said.partition(" ")[2], f"{question} {given}")
+        if not is_new and surely_supports(model, given, said):
+            return Finding(said, closest(said, [quote for each in found for quote in each.quotes]))
+    return found[0]

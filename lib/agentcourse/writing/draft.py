@@ -100,13 +100,15 @@ def paragraph(
     return write_sentences(model, job, prompt, most, sample)
 
 
-def write_sentences(model: Model, job: Job, prompt: str, most: int, sample: int = 0) -> str:
+def write_sentences(model: Model, job: Job, prompt: str, most: int, sample: int = 0, old: str = "") -> str:
     """The schema holds the model to a length, and leaves no room for "Sure, here is your paragraph"."""
     fields: dict[str, Any] = {"sentences": (list[str], Field(min_length=1, max_length=most))}
     schema, system = create_model("Text", **fields), job.profile.style(is_roomy(model))
     prompt = f"{prompt} {job.voice}".strip()  # a small model follows what it read last
     reply: Any = model.extract(prompt, schema, system=system, max_tokens=100 + 90 * most, sample=sample)
-    return " ".join(sentences(one_line(" ".join(reply.sentences)))[:most])  # one item can hold a whole paragraph
+    new = " ".join(sentences(one_line(" ".join(reply.sentences)))[:most])  # one item can hold a whole paragraph
+    # A quotation mark ends a JSON string, so a sentence that needed one may stop short. It cannot replace a whole one.
+    return "" if old.endswith((".", "?", "!", ":")) and new[-1:].isalnum() else new
 
 
 def _outline(model: Model, job: Job, sample: int) -> tuple[str, list[str]]:

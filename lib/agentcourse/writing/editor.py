@@ -67,7 +67,7 @@ def reword(model: Model, job: Job, text: str, review: Review, sample: int) -> st
     others = [each for each in prose_sentences(text) if each != review.location]
     # A copied sentence is at least true, so it is not left to the luck of a second try.
     for attempt in range({"excluded": 0, "copied": int(not sample)}.get(review.kind, TRIES)):
-        new = write_sentences(model, job, prompt, 4 if review.kind == "copied" else 1, TRIES * sample + attempt)
+        new = write_sentences(model, job, prompt, 4 if review.kind == "copied" else 1, TRIES * sample + attempt, old)
         if words(new) and new != old and new.endswith("?") == old.endswith("?") and is_sound(model, job, new):
             if review.kind in ("fact", "copied") and not fully_supports(model, basis, new):
                 continue  # with enough tries, some false sentence gets past one question
@@ -180,6 +180,6 @@ def _shorten(model: Model, job: Job, text: str, old: str, sample: int) -> str:
     prompt = (
         f"{plain(old)}\n\nSay this again in at most {max(6, len(old.split()) * 3 // 5)} words. Keep its main point."
     )
-    new = write_sentences(model, job, prompt, count, sample)
+    new = write_sentences(model, job, prompt, count, sample, old)
     is_shorter = words(new) and len(new) < len(old) and new.endswith("?") == old.endswith("?")
     return text.replace(old, new, 1) if is_shorter and fully_supports(model, plain(old), new) else text
