@@ -9,15 +9,7 @@ from agentcourse.plumbing.markdown import plain
 from agentcourse.research.findings import Finding, Part, quotation
 from agentcourse.sources import Library, Quote
 from agentcourse.text import figures, keywords, leans_back, names, one_line, overlap, sentences, unsupported
-from agentcourse.verify.checker import (
-    answers,
-    backing,
-    closest,
-    confirms,
-    evidence,
-    fully_supports,
-    surely_supports,
-)
+from agentcourse.verify.checker import answers, backing, closest, confirms, evidence, fully_supports, surely_supports
 from agentcourse.verify.saying import write
 
 BATCH = 4  # sentences

@@ -176,7 +176,9 @@ class Library(Store):
 
     def introduced(self, lead_in: Quote) -> list[Quote]:
         """The list, code or table after a lead-in. It may run on past the end of a passage."""
-        later = (each for each in self.beside(lead_in) if each.start > lead_in.start) if ":" in lead_in.text else ()
+        after = f"select id from {OPEN} where source = ? and start + length(text) > ? order by start limit {DEPTH}"
+        rows = self.db.run(after, lead_in.source, lead_in.start) if lead_in.text.endswith(":") else []
+        later = (each for (number,) in rows for each in self.passage(number).quotes if each.start > lead_in.start)
         return list(takewhile(lambda each: each.lead_in == lead_in.text, later))
 
 

@@ -5,6 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from agentcourse.models import Model
+from agentcourse.models.base import Prompt
 from agentcourse.models.choices import as_turns
 from agentcourse.plumbing.markdown import plain
 from agentcourse.sources import Quote
@@ -39,10 +40,11 @@ def retell(model: Model, job: Job, point: Point, words: int, so_far: str = "", c
     found = found or [_quoted(job, each) for each in best if not job.told.get(each) and _stands_alone(job, each)]
     said = " ".join(each.text for each in found)
     if point.kind == "claim" and not (said and makes_point(model, job, said, point)):
-        asks = [(as_turns(NOTES, point.text), LEAD), (f"{point.text}\n\n{AS_IT_IS}", "")]
+        asks: list[tuple[Prompt, str]] = [(as_turns(NOTES, point.text), LEAD), (f"{point.text}\n\n{AS_IT_IS}", "")]
         leads = (one_line(attempt(model, prompt, system=system)) for prompt, system in asks)
         # The model may take the note for a question, and answer it from memory.
-        true = (each for each in leads if each and (each in point.text or surely_supports(model, point.text, each)))
+        own = (point.text, point.text.partition(": ")[2])  # with its label, or without
+        true = (each for each in leads if each and (each in own or surely_supports(model, point.text, each)))
         found[:0] = map(Told, islice(true, 1))
     return found
 
