@@ -132,7 +132,7 @@ def rewrite(model: Model, job: Job, old: str, request: str, facts: bool = True) 
     prompt = f"{given}A passage of the post: {old}\n\nRewrite it as the editor asks: {request}"
     for sample in range(TRIES):
         new = write_sentences(model, job, prompt, len(sentences(old)) + facts, sample, old)
-        if not new or new == one_line(old) or not _did(model, old, new, request) or not is_sound(model, job, new):
+        if not new or new == one_line(old) or not _did(model, old, new, request) or not is_sound(model, job, new, old):
             continue
         if facts or new.endswith("?") or (not old.endswith("?") and supports(model, old, new)):
             return new

@@ -203,10 +203,11 @@ def mentions(model: Model, job: Job, text: str, thing: str) -> bool:
     )
 
 
-def is_sound(model: Model, job: Job, passage: str) -> bool:
-    """Whether a new passage may go in."""
+def is_sound(model: Model, job: Job, passage: str, old: str = "") -> bool:
+    """Whether a new passage may go in. A kind of wording that the `old` one had is not held against it."""
+    had = {each.kind for each in wording(old, job.rules)}
     return not (
-        wording(passage, job.rules)
+        any(each.kind not in had for each in wording(passage, job.rules))
         or origins(job, passage)
         or any(mentions(model, job, passage, thing) for thing in job.brief.exclusions)
         or any(check_fact(model, job, sentence) for sentence in sentences(passage))
