@@ -303,9 +303,13 @@ post
 # Feedback is split into requests. Each is applied and checked, and one that was not done is reported. A rule, such as a ban on a word, lasts; an edit happens once. Nothing is overwritten: feedback makes a new version, and so does any change that you make to `post.md` yourself.
 
 # %%
+from agentcourse.errors import CourseError
 from agentcourse.writing import revise
 
-revised = revise(model, "post", "Remove the question at the end.", start=post.text)
+try:
+    revised = revise(model, "post", "Remove the question at the end.", start=post.text)
+except CourseError as nothing_done:  # then the post stays as it was
+    revised = nothing_done
 revised
 
 # %% [markdown]

@@ -1,5 +1,7 @@
 """Every lesson through every adapter. The servers improvise, so no cell can lean on a recorded wording."""
 
+import re
+
 import nbformat
 import pytest
 
@@ -61,5 +63,6 @@ def test_the_workshop_survives_its_provider_dying_halfway(start, tmp_path):
     run("openai")
     server.stop_after = len(server.bodies) * 3 // 2
     shown = run("openai,replay")
-    assert all(words in shown for words in ("live repl", "Going on with replay", "recorded repl"))
+    assert "live repl" in shown and "Going on with replay" in shown
+    assert re.search(r"\[\d+ recorded", shown)  # the cell in which it dies counts both kinds
     assert "agent stopped" not in shown
