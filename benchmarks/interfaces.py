@@ -67,7 +67,8 @@ def folder_for(feature, scale):
     shutil.copy(DATA / "examples/demo/guideline.md", folder)
     if feature == "research":
         (folder / "sources").mkdir()
-        for page in range(100 * scale):
+        # A page is five passages. Just under EMBED_ALL is the slowest size, since all of them are embedded.
+        for page in range(99 * scale):
             (folder / "sources" / f"{page}.md").write_text(prose(3000))
     (folder / "research.md").write_text(prose(50_000 * scale))
     (folder / "draft.md").write_text(prose(4000 * scale))

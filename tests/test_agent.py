@@ -1,9 +1,13 @@
+import json
+import sqlite3
 import subprocess
 import sys
 import threading
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Literal
 
+import numpy as np
 import pytest
 from pydantic import Field
 
@@ -22,7 +26,7 @@ from agentcourse.agent import (
 )
 from agentcourse.agent.approval import ask_user
 from agentcourse.errors import CourseError
-from agentcourse.models import ScriptedModel, ToolCall, call
+from agentcourse.models import ScriptedModel, ToolCall, assistant, call, user
 from agentcourse.ui.html import transcript
 
 
@@ -302,3 +306,33 @@ def test_a_subagent_spends_its_parents_budget():
 def test_the_deep_agent_has_its_documented_tools():
     tools = {"ls", "glob", "grep", "read_file", "write_file", "edit_file", "task"}
     assert set(deep_agent(ScriptedModel(), "w").tools) == tools
+
+
+def test_rows_and_arrays_reach_the_model_whole():
+    def report():
+        """Report."""
+        with closing(sqlite3.connect(":memory:")) as db:
+            db.row_factory = sqlite3.Row
+            return db.execute("select 'Holm' as port").fetchall(), np.int64(3), np.arange(2000)
+
+    assert json.loads(tool(report).run({})) == [[{"port": "Holm"}], 3, list(range(2000))]
+
+
+def test_half_a_character_does_not_end_a_run(served):
+    """JSON that was cut inside an emoji holds one, and so does the name of a file that is not UTF-8."""
+    earlier = [user("Hello \ud83d"), assistant("caf\udce9")]
+    agent = Agent(served[1], middleware=[Checkpoints("threads.db")])
+    assert agent.run("Hello \ud83d", history=earlier).stop_reason == "done"
+
+
+def test_a_history_of_dicts_is_refused_by_name():
+    with pytest.raises(CourseError, match=r"user\(\.\.\.\)"):
+        Agent(ScriptedModel()).run("Go on.", history=[{"role": "user", "content": "Hello"}])
+
+
+def test_an_argument_that_has_no_schema_is_refused_by_name():
+    def count(db: sqlite3.Connection) -> int:
+        """Count."""
+
+    with pytest.raises(CourseError, match=r"In count.*Connection.*Context"):
+        tool(count)

@@ -1,5 +1,6 @@
 """Formats, structure, the library and its store."""
 
+import gzip
 import io
 import sqlite3
 import subprocess
@@ -14,7 +15,7 @@ from hypothesis import strategies as st
 from agentcourse.errors import CourseError
 from agentcourse.files import ARCHIVE, DATA
 from agentcourse.plumbing import database
-from agentcourse.sources import Document, Library, meaning, open_library
+from agentcourse.sources import Document, Library, formats, meaning, open_library
 from agentcourse.sources.files import Files
 from agentcourse.sources.formats import read_document
 from agentcourse.text import figures, sentence_spans, sentences, unsupported
@@ -118,9 +119,68 @@ def test_a_pdf_is_quoted_whole_with_its_page():
     assert found == [("page 1", "It begins."), *(("Results, page 2", each) for each in wanted)]
 
 
+def test_a_running_header_and_a_page_number_stay_out_of_a_sentence():
+    lines = ["The ramp is", "raised at dusk. The gate", "is shut.", "It opens at dawn."]
+    page = "BT /F 10 Tf 50 750 Td (Ferry guide {0} / 4) Tj 0 -40 Td ({1}) Tj 0 -600 Td ({0}) Tj ET"
+    found = read(pdf(*(page.format(n, line) for n, line in enumerate(lines, 1))), ".pdf")
+    assert found == [("page 1", "The ramp is raised at dusk."), ("page 2", "The gate is shut."), ("page 4", lines[3])]
+
+
+def test_a_header_that_repeats_its_chapter_stays_out_of_a_sentence():
+    first = "BT /F 14 Tf 50 750 Td (3. Ramps) Tj /F 10 Tf 0 -20 Td (The ramp at Holm is) Tj ET"
+    second = "BT /F 10 Tf 50 750 Td (Ramps) Tj 0 -40 Td (raised at dusk.) Tj ET"
+    assert read(pdf(first, second), ".pdf") == [("3. Ramps, page 1", "The ramp at Holm is raised at dusk.")]
+
+
+def test_pages_that_differ_only_in_their_figures_lose_nothing():
+    page = "BT /F 10 Tf 50 750 Td (Invoice {0}.) Tj 0 -40 Td (It is due.) Tj 0 -40 Td (Total: {0}0 euros.) Tj ET"
+    text = read_document("a", pdf(*map(page.format, (17, 42, 23, 98))), ".pdf").text
+    assert all(f"Invoice {n}." in text and f"Total: {n}0 euros." in text for n in (17, 42, 23, 98))
+
+
+@pytest.mark.parametrize(
+    ("page", "title", "sections"),
+    [
+        ("<title>Ramps</title><h1>Overview</h1>Up.<h1>Use</h1>Down.", "Ramps", ["Overview", "Use"]),
+        ("<title>Ramps | Holm</title><h1>Ramps</h1>Up.<h1>Use</h1>Down.", "Ramps", ["", "Use"]),
+        ("<title>Holm</title><h1>Ramps</h1>Up.<h2>Use</h2>Down.", "Ramps", ["", "Use"]),
+    ],
+)
+def test_a_first_section_is_not_taken_for_the_title(page, title, sections):
+    assert [(each.title, each.section) for each in quotes(page, ".html")] == [(title, each) for each in sections]
+
+
+@pytest.mark.filterwarnings("error")
+def test_xhtml_is_read_without_a_warning():
+    page = f'<?xml version="1.0"?><!--{" " * 600}--><html><body><p>Gates open.</p></body></html>'
+    assert read(page, ".html") == read(page, ".xhtml") == [("", "Gates open.")]
+
+
+@pytest.mark.parametrize("mark", [",", ";", "\t"])
+def test_a_csv_file_may_have_any_usual_separator(mark):
+    table = 'Port|Fare\nHolm|"1,5"\nSkye|2\n'.replace("|", mark)
+    assert read(table, ".csv") == [("", "Port: Holm; Fare: 1,5.\nPort: Skye; Fare: 2.")]
+
+
+@pytest.mark.parametrize("above", ["Fares in May\n\n", "Fares in May,\n,\n", "Fares in May\n  \n"])
+def test_a_title_above_a_table_is_not_its_header(above):
+    assert read(f"{above}Port,Fare\nHolm,2\n", ".csv") == [("", "Fares in May"), ("", "Port: Holm; Fare: 2.")]
+
+
+def test_a_compressed_file_is_read_as_what_it_holds(monkeypatch):
+    monkeypatch.setattr(formats, "MAX_FILE_BYTES", 1000)
+    for name in ("ramp-guide.html.gz", "big.txt.gz", "all.tar.gz", "server.pem.gz"):
+        Path(name).write_bytes(gzip.compress(b"<p>Gates open.</p>" * (100 if "big" in name else 1)))
+    files = Files(".")
+    assert [(each.title, each.text) for each in files.documents()] == [("ramp guide", "Gates open.")]
+    assert all(word in said for word, said in zip(("archive", "unpacks", "secrets"), files.problems, strict=True))
+
+
 @pytest.mark.parametrize(
     ("content", "suffix"),
     [
+        ('It took 10<sup>6</sup> requests. <a class="footnote-reference" href="#n">1</a> Then it fell.', ".html"),
+        ('It took 10<sup>6</sup> requests.<a role="doc-noteref" href="#n">1</a> Then it fell.', ".html"),
         ("<p>It took 10<sup>6</sup> requests.<sup><a href='#n'>[194]</a></sup> Then it fell.</p>", ".html"),
         ("It took 10<sup>6</sup> requests.[194][195] Then it fell.[^a]", ".md"),
     ],

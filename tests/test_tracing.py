@@ -89,3 +89,10 @@ def test_a_trace_that_was_cut_short_costs_only_its_last_span(tmp_path):
     cut.with_name("empty.jsonl").touch()
     assert sorted(len(each.spans) for each in load_traces()) == [1, 2]
     assert all("chat scripted" in waterfall(each) for each in load_traces())
+
+
+def test_a_trace_stays_in_its_folder_when_the_work_moves(tmp_path, monkeypatch):
+    (tmp_path / "elsewhere").mkdir()
+    with trace("job"):
+        monkeypatch.chdir("elsewhere")
+    assert len(load_traces(tmp_path)) == 1

@@ -111,7 +111,7 @@ def trace(name: str, folder: str | Path = ".", thread: str = "") -> Iterator[Tra
     from opentelemetry.sdk.trace import SpanProcessor, TracerProvider
 
     found = Trace()
-    path = Path(folder) / ".traces" / f"{uuid.uuid4().hex}.jsonl"
+    path = Path(folder).resolve() / ".traces" / f"{uuid.uuid4().hex}.jsonl"
 
     class Keep(SpanProcessor):
         def on_end(self, span: Any) -> None:

@@ -37,12 +37,11 @@ class Listener:
     _turn: threading.Lock = field(default_factory=threading.Lock)
 
     def tell(self, agent: str, depth: int, message: Message) -> None:
+        events = [Event("call", agent, depth, call) for call in message.tool_calls]
         if message.answers:
-            happened(Event("result", agent, depth, message.answers, message.text))
-        if not self.on_event:
-            return
-        with self._turn:
-            for call in message.tool_calls:
-                call_back(self.on_event, Event("call", agent, depth, call))
-            if message.answers:
-                call_back(self.on_event, Event("result", agent, depth, message.answers, message.text, message.is_error))
+            events.append(Event("result", agent, depth, message.answers, message.text, message.is_error))
+            happened(events[-1])
+        if self.on_event:
+            with self._turn:
+                for event in events:
+                    call_back(self.on_event, event)

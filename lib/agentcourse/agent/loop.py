@@ -82,6 +82,8 @@ class Agent:
         if not isinstance(prompt, str) or not prompt.strip():
             raise CourseError("The prompt must be some text. Earlier messages go in history=.")
         run = Run(self, messages=list(history), context=context, on_text=on_text, listener=Listener(on_event))
+        if not all(isinstance(each, Message) for each in run.messages):
+            raise CourseError("A history is a list of messages: a run's own, or made by user(...) and assistant(...).")
         run.thread = thread or run.thread
         with self.running(run):
             self.move_on(run, run.state.pop("cancelled", False) or drop_pending)

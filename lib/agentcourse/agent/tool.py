@@ -4,11 +4,12 @@ import inspect
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, TypeVar, get_args, get_type_hints
 
 import docstring_parser
-from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, create_model
+from pydantic import ConfigDict, Field, PydanticUserError, TypeAdapter, ValidationError, create_model
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
@@ -62,7 +63,7 @@ class Tool:
             checked |= dict.fromkeys(self.context_names, context)
         result = awaited(self.function(**checked))
         if not isinstance(result, str):
-            result = json.dumps(to_jsonable_python(result, fallback=str), ensure_ascii=False)
+            result = json.dumps(to_jsonable_python(result, fallback=_as_data), ensure_ascii=False)
         return result if result.strip() else "(no output)"
 
 
@@ -85,8 +86,12 @@ def tool(function: Callable[..., Any]) -> Tool:
             from_the_run.append(param)
         else:
             fields[f"arg_{param.name}"] = _field(param, hints[param.name], notes.get(param.name))
-    arguments = create_model(name, __config__=ConfigDict(extra="forbid", allow_inf_nan=False), **fields)
-    parameters = {key: value for key, value in json_schema(arguments).items() if key != "additionalProperties"}
+    try:
+        arguments = create_model(name, __config__=ConfigDict(extra="forbid", allow_inf_nan=False), **fields)
+        parameters = {key: value for key, value in json_schema(arguments).items() if key != "additionalProperties"}
+    except PydanticUserError as error:
+        problem = f"In {name}, a parameter has a type that a model cannot write: {error.message.partition('. ')[0]}."
+        raise CourseError(f"{problem} Use Context[...] for what your own code passes.") from None
 
     def check(given: Json) -> Json:
         return {key.removeprefix("arg_"): value for key, value in arguments.model_validate(given)}
@@ -94,6 +99,14 @@ def tool(function: Callable[..., Any]) -> Tool:
     made = Tool(name, " ".join(docs.description.split()), parameters, function, check)
     needed = any(param.default is param.empty for param in from_the_run)
     return replace(made, context_names=tuple(param.name for param in from_the_run), needs_context=needed)
+
+
+def _as_data(value: Any) -> Any:
+    """As text, a database row is only its address, and a long array or table leaves out its middle."""
+    if hasattr(value, "keys"):
+        with suppress(TypeError):
+            return dict(value)
+    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 def _is_context(hint: Any) -> bool:

@@ -81,6 +81,10 @@ class Message:
     chance_of_yes: float | None = field(default=None, repr=False)  # where the server says how sure the model was
     thinking: str = field(default="", repr=False)  # what a model wrote on its way to the answer, if it shows that
 
+    def __post_init__(self) -> None:
+        if isinstance(self.text, str):  # half an emoji, or a file name that is not UTF-8, cannot be sent or saved
+            object.__setattr__(self, "text", self.text.encode(errors="replace").decode())
+
     @cached_property
     def estimated_tokens(self) -> int:
         return estimate_tokens(str(self))

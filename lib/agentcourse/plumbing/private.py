@@ -14,7 +14,7 @@ STORES = ("*.jks", "*.keystore", "*.kdbx", "client_secret*.json", "service?accou
 # Data files and folders only: passwords.md and tokens.py are about secrets, and do not hold them.
 DATA = r"(.*[-_.])?(secrets?|credentials?|passwords?|tokens?|api.?keys?)(\.(json|ya?ml|toml|ini|cfg|csv|txt))?\Z"
 NAME = re.compile("|".join([*map(translate, FOLDERS + SETTINGS + LOGINS + KEYS + STORES), DATA]))
-COPY = re.compile(r"(\.(bak|backup|old|orig|save)|~|[. ])+\Z")  # Windows ignores a last dot or space
+COPY = re.compile(r"(\.(bak|backup|old|orig|save|gz)|~|[. ])+\Z")  # Windows ignores a last dot or space
 
 PRIVATE_KEY = r'-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[^"]{0,20000}?-----END [A-Z ]*-----|(?:[\w\s+/=]|\\n)*)'
 PREFIX = r"sk-|[sr]k_live_|gh[opsu]_|github_pat_|glpat-|hf_|gsk_|AIza|AKIA|ASIA|xox[abps]-"

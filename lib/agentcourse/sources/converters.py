@@ -3,6 +3,7 @@
 import io
 import re
 import threading
+import warnings
 import zipfile
 from collections.abc import Iterator
 from email.parser import HeaderParser
@@ -13,16 +14,18 @@ from agentcourse.plumbing.markdown import as_table
 from agentcourse.text import one_line
 
 FRAME = "script, style, noscript, template, svg, nav, footer, button, [role=navigation], .headerlink, #comments"
+NOTE_MARKS = "a:is([role=doc-noteref], .footnote-reference):not(:-soup-contains('['))"  # a bare one reads as a figure
 MAX_UNPACKED = 500_000_000  # bytes inside a Word or PowerPoint file
 _docutils = threading.Lock()  # it keeps its roles and directives in globals
 
 
 def read_html(content: bytes | str) -> str:
-    from bs4 import BeautifulSoup
+    from bs4 import BeautifulSoup, XMLParsedAsHTMLWarning
     from markdownify import MarkdownConverter
 
+    warnings.simplefilter("ignore", XMLParsedAsHTMLWarning)  # XHTML reads well as HTML
     page = BeautifulSoup(content, "lxml")
-    for part in page.select(FRAME):
+    for part in page.select(f"{FRAME}, {NOTE_MARKS}"):
         part.extract()
     main = next((found[0] for name in ("main, [role=main]", "article") if len(found := page.select(name)) == 1), None)
     main = main or page.body or page
@@ -33,6 +36,8 @@ def read_html(content: bytes | str) -> str:
     for literal in main.select("span.literal"):  # how docutils marks code
         literal.name = "code"
     heading = main.h1 or page.title
+    if heading and page.title and len(main("h1")) > 1 and one_line(heading.text) not in one_line(page.title.text):
+        heading = page.title  # each section has an h1, and the first is only "Overview"
     title = f"# {one_line(heading.extract().text)}\n\n" if heading else ""
     for part in page.select("head"):
         part.extract()

@@ -15,9 +15,8 @@ from agentcourse.errors import CourseError
 from agentcourse.plumbing.private import is_private
 from agentcourse.plumbing.settings import redact, setting
 from agentcourse.sources.document import Document
-from agentcourse.sources.formats import is_media, read_document
+from agentcourse.sources.formats import MAX_FILE_BYTES, is_media, read_document
 
-MAX_FILE_BYTES = 50_000_000
 MAX_FILES = 50_000
 NOT_SOURCES = ("node_modules", "__pycache__", "site-packages", "course-work")
 BRIEFS = ("guideline.md", "seed.md")

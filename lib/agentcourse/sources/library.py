@@ -44,7 +44,6 @@ class Library(Store):
     def __init__(self, path: str | Path = ":memory:", meaning: bool = True) -> None:
         super().__init__(path)
         self.meaning = meaning
-        self._embedded = -1  # the state of the documents when all were last embedded
 
     def search(
         self, query: str, limit: int = 3, skip: Collection[Passage] = (), within: Collection[str] = ()
@@ -114,8 +113,6 @@ class Library(Store):
 
     def _embed_missing(self, query: str, within: Collection[str]) -> None:
         with self.db.lock:
-            if self._embedded == self.changes:
-                return
             missing = f"select id, heading, text from {OPEN} where id not in (select passage from vectors)"
             if self.db.run(f"select count(*) from {OPEN}")[0][0] > EMBED_ALL:
                 rows = self.db.run(f"{missing} and id in ({','.join(map(str, self.by_keywords(query, 200, within)))})")
@@ -129,8 +126,6 @@ class Library(Store):
                 with self.db.writing():
                     for (number, _, _), vector in zip(batch, vectors, strict=True):
                         self.db.run("insert or replace into vectors values (?, ?)", number, vector)
-            if not self.db.run(f"{missing} limit 1"):
-                self._embedded = self.changes
 
     def named_in(self, text: str) -> list[str]:
         """The sources that `text` names: by title, by file name, or by a numbered name such as "PEP 8"."""

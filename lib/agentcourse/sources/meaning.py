@@ -3,6 +3,7 @@
 import base64
 import os
 import threading
+from collections import ChainMap
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -12,6 +13,7 @@ from agentcourse.models.messages import digest
 from agentcourse.models.recordings import FORMAT, RECORDINGS, as_line, load
 from agentcourse.models.weights import cache_folder
 from agentcourse.plumbing.settings import log, setting
+from agentcourse.threads import parallel
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
@@ -28,7 +30,10 @@ def embed(texts: Sequence[str]) -> list[bytes]:
     if setting("COURSE_SEARCH").lower() == "keywords":
         raise NoEmbeddings
     keys = [digest(MODEL, text) for text in texts]
-    vectors = [_recorded().get(key) or _compute(text) for key, text in zip(keys, texts, strict=True)]
+    missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in _recorded()}
+    computed = parallel(_compute, missing.values(), os.process_cpu_count() or 1, "Embedding")
+    known = ChainMap(_recorded(), dict(zip(missing, computed, strict=True)))
+    vectors = [known[key] for key in keys]
     if journal := setting("COURSE_JOURNAL"):  # `course record` keeps them, so the unedited course downloads nothing
         with _loading, open(journal, "a", encoding="utf-8", newline="") as file:
             for key, vector in zip(keys, vectors, strict=True):
@@ -78,7 +83,7 @@ def _load(folder: Path, may_fetch: bool) -> tuple[Any, Any] | None:
     tokenizer = Tokenizer.from_file(str(folder / FILES[0]))
     tokenizer.padding, tokenizer.truncation = None, Truncation(256)
     options = onnxruntime.SessionOptions()
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # the language model needs the cores
+    options.intra_op_num_threads = 1  # one passage is too little work to share, so each core takes its own
     return tokenizer.compile(), onnxruntime.InferenceSession(folder / FILES[1], options, ["CPUExecutionProvider"])
 
 

@@ -18,13 +18,34 @@ def read_pdf(content: bytes) -> list[tuple[str, str]]:
     for text, size in (run for page in pages for run in page):
         sizes[size] += len(text)
     usual = max(sizes, key=lambda size: sizes[size], default=0)
-    texts = ["".join(_line(line, usual) for line in _lines(page)) for page in pages]
+    texts = _without_headers([[_line(line, usual) for line in _lines(page)] for page in pages])
     compounds = set(re.findall(r"\b\w+-\w+", " ".join(texts).lower()))
 
     def joined(broken: re.Match[str]) -> str:  # "well-known" keeps its hyphen if it has one elsewhere
         return f"{broken[1]}{'-' * (f'{broken[1]}-{broken[2]}'.lower() in compounds)}{broken[2]}"
 
     return [(f"page {n}", re.sub(r"\b(\w+)[-\xad] ?\n([a-z]\w*)", joined, text)) for n, text in enumerate(texts, 1)]
+
+
+def _without_headers(pages: list[list[str]]) -> list[str]:
+    """A header or footer would land inside a sentence that crosses the page. It repeats a heading, or counts pages."""
+    headings: set[str] = set()  # of earlier pages only: a list of contents comes before its headings
+    seen: dict[tuple[str, int, str], list[tuple[int, int]]] = {}
+    for page, lines in enumerate(pages, 1):
+        filled = [row for row, line in enumerate(lines) if line.strip()]
+        for row in {*filled[:1], *filled[-1:]}:
+            if (line := lines[row]).strip() in headings:
+                lines[row] = ""
+            for number in re.finditer(r"\b\d{1,5}\b", line):
+                unnumbered = page - int(number[0])  # a cover and contents may come before page 1
+                if unnumbered >= 0 and not line.startswith("\n#"):
+                    seen.setdefault((line[: number.start()], unnumbered, line[number.end() :]), []).append((page, row))
+        headings |= {line.strip().lstrip("#0123456789. ") for line in lines if line.startswith("\n#")}
+    for places in seen.values():
+        if len(places) > max(2, len(pages) / 2):
+            for page, row in places:
+                pages[page - 1][row] = ""
+    return ["".join(lines) for lines in pages]
 
 
 def _runs(page: Any) -> list[Run]:

@@ -38,7 +38,6 @@ class Store:
 
     def __init__(self, path: str | Path = ":memory:") -> None:
         self.db = Database(path, FORMAT, TABLES, UPGRADES)
-        self.changes = 0
 
     def add(self, documents: Iterable[Document]) -> None:
         documents = iter(documents)
@@ -46,7 +45,6 @@ class Store:
             with self.db.writing():
                 for document in batch:
                     self._add(document)
-                self.changes += 1
 
     def _add(self, document: Document) -> None:
         run, source, places = self.db.run, document.source, json.dumps(document.places)
