@@ -39,6 +39,31 @@ def test_solutions_pass_and_untouched_notebooks_are_not_attempted(folder, status
     assert {(row["exercise"], row["status"]) for row in graded("class")} == {(name, status) for name in all_checks()}
 
 
+def test_no_more_notebooks_are_marked_at_once_than_the_process_has_cores(monkeypatch):
+    asked = []
+    monkeypatch.setattr(os, "cpu_count", lambda: 64)
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 3)
+    monkeypatch.setattr(marking, "parallel", lambda work, items, workers: asked.append(workers) or [])
+    marking.mark([])
+    assert asked == [3]
+
+
+def test_marking_loads_only_the_checks_that_it_needs():
+    program = "from agentcourse.teaching import checks; checks.judge('00.1', len); print(*checks._checks)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert loaded.split() == list(lessons()["00"].exercises)
+
+
+@pytest.mark.parametrize(
+    ("delay", "status"),
+    [("time.sleep(1)", "passed"), ("time.sleep(99)", "error"), ("while time.process_time() < 1: pass", "error")],
+)
+def test_the_time_limit_counts_work_and_is_patient_with_waiting_as_on_a_busy_machine(delay, status):
+    cells = [f"import time\ndef size():\n    {delay}\n    return 4\nSIZE = size()", RIGHT, CHECK]
+    mark = marking.mark([(lessons()["00"], cells)], seconds=0.5)[0][0]
+    assert mark.status == status and ("did not finish" in mark.message) == (status == "error")
+
+
 def test_a_mixed_class_in_a_zip():
     with zipfile.ZipFile("class.zip", "w") as archive:
         for kind in KINDS:

@@ -27,7 +27,7 @@ from agentcourse.models import Schema, ScriptedModel, weights
 from agentcourse.models.current import use_model
 from agentcourse.plumbing import activity
 from agentcourse.plumbing.settings import SETTINGS, setting
-from agentcourse.teaching import checks, fresh
+from agentcourse.teaching import fresh
 from agentcourse.teaching.checks import judge
 from agentcourse.teaching.learner import check_file
 from agentcourse.threads import parallel
@@ -120,7 +120,8 @@ def test_a_passing_answer_is_saved_with_what_it_needs_and_no_more(kernel):
 
 
 def test_a_retired_exercise_is_not_failed(monkeypatch):
-    monkeypatch.setattr(checks, "RELEASED", {"00.9"})
+    for module in ("checks", "learner"):
+        monkeypatch.setattr(f"agentcourse.teaching.{module}.RETIRED", {"00.9"})
     assert judge("00.9", len).status == "retired"
     with pytest.raises(CourseError, match="no exercise 00.8"):
         judge("00.8", len)

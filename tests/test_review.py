@@ -46,6 +46,7 @@ def test_the_open_part_is_shown_whole_wherever_it_is_written():
     outputs = [
         {"output_type": "stream", "text": ["printed\n"]},
         {"data": {"text/plain": "<Run>", "text/html": "<div>user<details><summary>tool</summary>fol<b>d</b>ed</details></div><script>x</script>"}},
+        {"data": {"text/html": "<style>td {}</style><table>\n<tr>\n<th><div>port</div></th>\n<th>gates<tr><td>Holm<td>1</table>after"}},
         {"data": {"image/png": "AAAA\n", "text/plain": "<Figure>"}},
         {"ename": "KeyError", "evalue": "", "traceback": ["\x1b[31mKeyError\x1b[0m: 'k'"]},
         7,
@@ -58,6 +59,7 @@ def test_the_open_part_is_shown_whole_wherever_it_is_written():
         words in work.text for words in ("In the heading's cell.", "My last word.", "run()", "printed", "damaged")
     )
     assert "user\ntool\nfolded" in work.text and "KeyError: 'k'" in work.text and "import random" not in work.text
+    assert "port | gates\nHolm | 1\nafter" in work.text and "td {}" not in work.text
     assert [each["src"] for each in work.select("img")] == ["data:image/png;base64,AAAA"]
     assert [each.text for each in page().select("legend")] == ["Voice", "Labels", "Calibration", "Overall"]
 

@@ -118,6 +118,8 @@ def test_a_roster_joins_by_id_or_whole_name_and_never_by_likeness():
     assert sorted_out(paths, "Name\nCy Ott") == {"Cy Ott (1)?": 1, "Cy Ott (2)?": 1, "Cy Ott (on the roster)": 0}
     roster = "Name,Alias\nCy Ott,Copy of work (1)\n```"
     assert sorted_out(["Copy of work (1).ipynb", "Copy of work.ipynb"], roster) == {"Cy Ott": 1, "Copy of work?": 1}
+    roster = "Name,Alias\nCy Ott,late/Untitled3.ipynb\nBo Li,ana.ipynb"
+    assert sorted_out(["late/Untitled3.ipynb", "ana.ipynb"], roster) == {"Cy Ott": 1, "Bo Li": 1}
     roster = '"identifier","github_username","github_id","name"\n"Cy Ott","c-o","5",""'
     assert sorted_out(["hw-c-o/x.ipynb"], roster, "hw-submissions") == {"Cy Ott": 1}
 
@@ -129,6 +131,9 @@ def test_a_roster_joins_by_id_or_whole_name_and_never_by_likeness():
         "\ufeffClass list, spring\r\n\r\nE-MAIL; First Name ;Surname\r\n;;\r\nim@example.org;Iris;Müller\r\n".encode(),
         '"Last Name"\t"First Name"\t"Email"\n"Müller"\t"Iris"\t"im@example.org"\n'.encode("utf-16"),
         "sep=;\rname;email address\rIris\xa0Müller;im@example.org\rIris Müller;im@example.org\r".encode("cp1252"),
+        "Name;Surname;Email\nIris;Müller;im@example.org",
+        "Name;First name;Email\nMüller;Iris;im@example.org",
+        "Name;Surname;Email\nIris Müller;Müller;im@example.org",
     ],
 )
 def test_a_roster_as_people_save_it(content):

@@ -39,3 +39,11 @@ def test_a_rehearsal_is_always_fresh_and_a_failed_one_changes_nothing(start, mon
     assert "Second." in kept and "First." not in kept
     status = subprocess.run("git init -q && git status --porcelain", shell=True, capture_output=True, text=True)
     assert "workshop.py" in status.stdout and "rehearsal" not in status.stdout
+
+
+def test_a_build_that_cannot_start_says_why_and_changes_nothing(monkeypatch, tmp_path, capsys):
+    monkeypatch.setattr("agentcourse.teaching.build.STAMP", tmp_path / "stamp")
+    assert main(["build", "2", "--repo", "https://example.org/course"]) == 1
+    assert "checkout" not in capsys.readouterr().err and not list(tmp_path.iterdir())
+    monkeypatch.setattr("agentcourse.teaching.master.MASTERS", tmp_path / "installed")
+    assert main(["build"]) == 1 and "needs a checkout" in capsys.readouterr().err

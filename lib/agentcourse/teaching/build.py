@@ -18,8 +18,7 @@ from agentcourse.files import ROOT, read_text, write_text
 from agentcourse.models.recordings import RECORDINGS, as_line, load
 from agentcourse.plumbing.settings import log
 from agentcourse.teaching.lessons import HANDED_OUT, HEADING
-from agentcourse.teaching.master import masters, notebook, relative, tags
-from agentcourse.teaching.worked import worked_answers
+from agentcourse.teaching.master import answered, masters, notebook, read_cells, relative, tags
 
 STAMP = ROOT / "solutions" / "source" / "repository.txt"
 
@@ -59,10 +58,11 @@ def build(only: str = "", repo: str | None = None) -> None:
         raise CourseError(
             f"{repo!r} is not a public git address. Give one such as https://github.com/you/agent-course."
         )
+    wanted = masters(only)  # first, so that a mistyped name changes nothing
     address = repository() if repo is None else repo
     if address or repo is not None:
         write_text(STAMP, address + "\n")
-    for master in masters(only):
+    for master in wanted:
         log.info(f"Building {relative(master)}")
         solution, learner = notebook(master, True, address), notebook(master, False, address)
         write_text(*handed_out(master, learner))
@@ -89,8 +89,17 @@ def handed_out(master: Path, learner: Any) -> tuple[Path, str]:
         for number, cell in enumerate(learner.cells)
         if is_take_home or number == 0 or cell.cell_type == "code" or HEADING.search(cell.source)
     ]
-    content = {"notebook": relative(master).as_posix(), "cells": cells} | worked_answers(master)
+    content = {"notebook": relative(master).as_posix(), "cells": cells} | _worked_answers(master)
     return HANDED_OUT / f"{name}.json", json.dumps(content, indent=1, ensure_ascii=False) + "\n"
+
+
+def _worked_answers(master: Path) -> dict[str, dict[str, str]]:
+    """The answered cell of each exercise that the lesson takes through `yours` with no reference."""
+    cells = [cell.source for cell in read_cells(master) if cell.cell_type == "code"]
+    wanted = re.findall(r'\byours\("([\w.]+)", \w+\)', "\n".join(cells))
+    parts = (answered(cell).partition(f'\ncheck("{name}"') + (name,) for name in wanted for cell in cells)
+    found = {name: code for code, is_checked, _, name in parts if is_checked}
+    return {"answers": found} if found else {}
 
 
 def stale() -> list[str]:

@@ -11,15 +11,13 @@ from functools import cache
 from typing import Any, NoReturn
 
 from agentcourse.errors import CourseError
-from agentcourse.files import ROOT
+from agentcourse.files import ROOT, read_text
 from agentcourse.models.meter import unmetered
 from agentcourse.teaching.calls import Call, watching
 from agentcourse.teaching.fence import fenced
 
 CHECKS = ROOT / "notebooks" / "checks"
-# An id that was handed out keeps its meaning. Delete its check, and it is reported as retired.
-RELEASED = {f"{lesson}.{n}" for lesson in [*(f"{n:02}" for n in range(15)), "T1", "T2", "T3"] for n in (1, 2, 3)}
-RELEASED.add("T1.4")
+RETIRED: set[str] = set()  # the ids of deleted checks, which saved notebooks still call
 Check = Callable[..., None]
 _checks: dict[str, Check] = {}
 _stubs_reached: list[bool] = []
@@ -75,31 +73,36 @@ def quietly() -> Iterator[None]:
 
 
 @cache
+def check_of(name: str) -> Check:
+    """Only its own file is loaded. All of them would import most of the library, again for each notebook."""
+    for path in CHECKS.glob("*.py"):
+        if name not in _checks and f'@exercise("{name}")' in read_text(path):
+            runpy.run_path(str(path))
+    if name not in _checks:
+        raise CourseError(f"There is no exercise {name}. Check the number against the exercise's heading.")
+    return _checks[name]
+
+
+@cache
 def all_checks() -> dict[str, Check]:
     for path in sorted(CHECKS.glob("*.py")):
         runpy.run_path(str(path))
-    return _checks
-
-
-def is_retired(name: str) -> bool:
-    return name in RELEASED and name not in all_checks()
+    return dict(sorted(_checks.items()))
 
 
 def answer_names(name: str) -> list[str]:
-    if name not in all_checks():
-        raise CourseError(f"There is no exercise {name}. Check the number against the exercise's heading.")
-    return list(inspect.signature(all_checks()[name]).parameters)
+    return list(inspect.signature(check_of(name)).parameters)
 
 
 def judge(name: str, *answers: Any) -> Outcome:
-    if is_retired(name):
+    if name in RETIRED:
         return Outcome("retired", "The course no longer has it, so it counts neither for you nor against you.")
     if len(answers) != len(names := answer_names(name)):
         raise CourseError(f'The check needs your answer: check("{name}", {", ".join(names)}).')
     _stubs_reached.clear()
     try:
         with fenced(), unmetered(), quietly(), watching(answers) as calls:
-            all_checks()[name](*answers)
+            check_of(name)(*answers)
     except (Exception, SystemExit) as error:
         return Outcome("not attempted") if _stubs_reached else Outcome("failed", _explain(error, answers, calls))
     return Outcome("not attempted" if _stubs_reached else "passed")

@@ -82,7 +82,7 @@ def record(lesson: str) -> None:
 @OUT
 @click.option("--roster", type=PATH, metavar="CSV", help="The class list.")
 @click.option("--no-sandbox", is_flag=True, help="Run students' code even where bubblewrap does not work.")
-@click.option("--seconds", type=POSITIVE, default=10, help="The time limit for each exercise.")
+@click.option("--seconds", type=POSITIVE, default=10, help="The processor time that an answer may take.")
 def grade(folder: Path, out: Path, roster: Path | None, no_sandbox: bool, seconds: int) -> None:
     """Mark a folder or a zip of submissions, and write the gradebook and the feedback."""
     from agentcourse.teaching.grading.results import grade

@@ -16,7 +16,7 @@ def doctor(live: bool = False) -> bool:
     print(describe_model(model))
     if "compatible:" in model.name:
         print(f"Context window: {model.window:,} tokens. Some lessons need 8,192.")
-    print(f"Settings file: {env_file() or 'none (copy .env.example to .env to make one)'}")
+    print(f"Settings file: {env_file() or 'none (the menu of lesson 00 makes one, or write a .env yourself)'}")
     print(f"Recordings: {setting('COURSE_RECORDINGS', 'the bundled ones, in front of the embedded model')}")
     print(f"Embedded model: {find_weights() or 'not downloaded; it is fetched when a request has no recording'}")
     print(f"Sandbox: {'bubblewrap works' if sandbox_works() else 'none; shell tools rely on your approval'}")

@@ -13,7 +13,7 @@ from agentcourse.errors import CourseError
 from agentcourse.teaching import marking, package
 from agentcourse.teaching.answers import Answers
 from agentcourse.teaching.cells import code_of, joined, notebook_cells
-from agentcourse.teaching.checks import Outcome, is_retired, judge
+from agentcourse.teaching.checks import RETIRED, Outcome, judge
 from agentcourse.teaching.folders import session
 from agentcourse.teaching.grading.download import read_download
 from agentcourse.teaching.lessons import CHECK, Lesson, lessons, lessons_in
@@ -80,7 +80,7 @@ def _marks(notebooks: Iterable[tuple[Lesson, list[str]]]) -> list[Mark]:
 
 def _retired(cells: list[str]) -> list[Mark]:
     names = dict.fromkeys(CHECK.findall("\n".join(cells)))
-    return [Mark(name, **vars(judge(name))) for name in names if is_retired(name)]
+    return [Mark(name, **vars(judge(name))) for name in names if name in RETIRED]
 
 
 def _open_notebook() -> tuple[list[str], str]:

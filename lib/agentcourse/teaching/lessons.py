@@ -6,7 +6,7 @@ solve those in place.
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 from agentcourse.files import DATA
@@ -40,6 +40,7 @@ class Lesson:
     name: str  # 01, T1 or workshop
     notebook: str  # its path under notebooks/ and solutions/
     cells: list[Cell]
+    answers: dict[str, str] = field(default_factory=dict)  # worked cells, where the library has no twin of one
 
     @cached_property
     def title(self) -> str:
@@ -81,7 +82,8 @@ def lessons() -> dict[str, Lesson]:
     found = {}
     for path in sorted(HANDED_OUT.glob("*.json")):
         content = path.read_bytes()
-        found[path.stem] = Lesson(path.stem, json.loads(content)["notebook"], notebook_cells(content))
+        saved = json.loads(content)
+        found[path.stem] = Lesson(path.stem, saved["notebook"], notebook_cells(content), saved.get("answers", {}))
     return found
 
 

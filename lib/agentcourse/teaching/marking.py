@@ -18,7 +18,9 @@ from agentcourse.teaching.fence import COURSE
 from agentcourse.teaching.lessons import Lesson
 from agentcourse.threads import parallel
 
-SECONDS = 10  # for one answer
+SECONDS = 10  # of processor time, for one answer
+# By the clock it gets this many times as long, so that a busy machine costs no marks. Windows has only the clock.
+PATIENCE = 1 if sys.platform == "win32" else 6
 STATUSES = ("not attempted", "error", "failed", "passed")  # from worst to best
 START = "spawn" if sys.platform == "win32" else "fork"
 
@@ -40,7 +42,8 @@ def mark(notebooks: Iterable[tuple[Lesson, list[str]]], seconds: float = SECONDS
     """The marks of each notebook, given as its lesson and its code cells."""
     found = [[Answers(name, cells, code_of(each.cells)) for name in each.exercises] for each, cells in notebooks]
     plans = [{each.exercise: plan(each, [*each.checks(), None]) for each in answers} for answers in found]
-    reports = parallel(lambda each: run(each, seconds), plans, workers=os.cpu_count() or 2)
+    # More workers than this process has cores would only starve each other.
+    reports = parallel(lambda each: run(each, seconds), plans, workers=os.process_cpu_count() or 2)
     return [
         [_mark(each, planned[each.exercise], report[each.exercise]) for each in answers]
         for answers, planned, report in zip(found, plans, reports, strict=True)
@@ -78,13 +81,14 @@ def run(plans: dict[str, Plan], seconds: float) -> dict[str, dict[str, Any]]:
     if not exercises:
         return reports
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        Path(folder, "job.json").write_text(json.dumps({"exercises": exercises, "seconds": seconds, "start": START}))
+        job = {"exercises": exercises, "seconds": seconds, "patience": PATIENCE * seconds, "start": START}
+        Path(folder, "job.json").write_text(json.dumps(job))
         settings = {"COURSE_MODEL": "replay", "OPENBLAS_NUM_THREADS": "1", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
         places = {"PYTHONPATH": str(PACKAGE.parent), "PYTHONUSERBASE": site.getuserbase(), "USERPROFILE": folder}
         done = run_limited(
             [sys.executable, "-c", "from agentcourse.teaching.worker import main; main()"],
             Path(folder),
-            (seconds + 5) * sum(map(len, exercises.values())) + 30,
+            (PATIENCE * seconds + 5) * sum(map(len, exercises.values())) + 30,
             keep=1_000_000,
             read_only=COURSE,
             settings=settings | places,

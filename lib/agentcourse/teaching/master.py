@@ -26,9 +26,11 @@ FROM_WHEEL = """Colab only. On your own machine, run `make start`.
 
 
 def masters(only: str = "") -> list[Path]:
+    if not MASTERS.is_dir():
+        raise CourseError("This command needs a checkout: an installed course has no solutions/source/.")
     found = [path for path in sorted(MASTERS.rglob("*.py")) if relative(path).as_posix().startswith(only)]
     if not found:
-        raise CourseError(f"No master in solutions/source starts with {only!r}. This command needs a checkout.")
+        raise CourseError(f"No master in solutions/source starts with {only!r}. Try 02, workshop or take_home/1.")
     return found
 
 

@@ -2,17 +2,19 @@
 
 import ast
 import io
+import linecache
 import sys
 import types
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
+from agentcourse.errors import CourseError
 from agentcourse.files import read_text, write_text
 from agentcourse.teaching.checks import answer_names, judge
 from agentcourse.teaching.folders import put_away, work_folder
+from agentcourse.teaching.lessons import lessons
 from agentcourse.teaching.statements import Statement, parse
-from agentcourse.teaching.worked import worked_answer
 
 INIT = '''"""Your own agent. Each answer that passes its check is saved here, with what it needs.
 
@@ -112,7 +114,18 @@ def yours(name: str, answer: Any, reference: Any = None) -> Any:
 
 def _ours(name: str, reference: Any) -> Any:
     print(f"Using the reference answer to {name}.")
-    return worked_answer(name) if reference is None else reference
+    return _worked_answer(name) if reference is None else reference
+
+
+def _worked_answer(exercise: str) -> Any:
+    """Run the master's answered cell beside the notebook's names, and change none of them."""
+    for lesson in lessons().values():
+        if code := lesson.answers.get(exercise):
+            file, names = f"<reference answer to {exercise}>", dict(vars(sys.modules["__main__"]))
+            linecache.cache[file] = (len(code), None, code.splitlines(True), file)  # `Schema` reads its own source
+            exec(compile(code, file, "exec"), names)
+            return names[answer_names(exercise)[0]]
+    raise CourseError(f"There is no reference answer to {exercise}. If you changed a lesson, run `course build`.")
 
 
 def mine(name: str, reference: Any = None) -> Any:

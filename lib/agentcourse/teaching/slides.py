@@ -1,6 +1,5 @@
 """`course slides`: the workshop as one HTML file that needs no network."""
 
-import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -41,7 +40,7 @@ def slides(notebook: Path) -> str:
         metadata = cell.saved.get("metadata", {})
         kind = metadata.get("slideshow", {}).get("slide_type")
         if kind is None or not (deck or kind == "slide"):
-            raise CourseError(f"{notebook} is not the workshop: {json.dumps(cell.source[:40])} belongs to no slide.")
+            raise CourseError(f"{notebook} is not the workshop: {cell.source[:40]!r} belongs to no slide.")
         if kind == "skip":
             continue
         if cell.kind == "markdown" and cell.source.startswith("## "):

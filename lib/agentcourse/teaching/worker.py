@@ -10,13 +10,14 @@ import linecache
 import multiprocessing
 import os
 import shlex
+import signal
 import sys
 import types
 from pathlib import Path
 from typing import Any
 
 from agentcourse.models import get_model
-from agentcourse.teaching.checks import Outcome, all_checks, judge, todo
+from agentcourse.teaching.checks import Outcome, check_of, judge, todo
 from agentcourse.teaching.fence import fenced
 
 MEMORY = 2 * 2**30  # bytes
@@ -45,12 +46,7 @@ def define(statements: list[str], scope: dict[str, Any]) -> list[str]:
         scope.update(model=model, todo=todo, get_ipython=Shell)
         scope.update(check=lambda *answers: None, setup=lambda *arguments, **options: model)
         name = f"<statement {number}>"
-        linecache.cache[name] = (
-            len(text),
-            None,
-            text.splitlines(keepends=True),
-            name,
-        )  # `Schema` reads docstrings here
+        linecache.cache[name] = (len(text), None, text.splitlines(True), name)  # `Schema` reads docstrings here
         try:
             code = compile(text, name, "exec", flags)
             flags |= code.co_flags & __future__.annotations.compiler_flag
@@ -64,7 +60,7 @@ def define(statements: list[str], scope: dict[str, Any]) -> list[str]:
     return list(problems.values())
 
 
-def run(exercise: str, statements: list[str], answers: list[str], results: Any) -> None:
+def run(exercise: str, statements: list[str], answers: list[str], seconds: float, results: Any) -> None:
     """The life of a child process: define one answer, and check it."""
     if sys.platform == "linux":
         import resource
@@ -73,8 +69,10 @@ def run(exercise: str, statements: list[str], answers: list[str], results: Any) 
         resource.setrlimit(resource.RLIMIT_FSIZE, (LARGEST_FILE, LARGEST_FILE))
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-    all_checks()
+    check_of(exercise)
     results.send_bytes(b"started")
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_PROF, seconds)  # ends the process once it has had this much processor time
     sys.modules["__main__"] = module = types.ModuleType("__main__")
     with fenced():
         sys.path.insert(0, os.getcwd())
@@ -91,15 +89,20 @@ def outcome_of(exercise: str, attempt: dict[str, Any], job: dict[str, Any]) -> t
     """The outcome of one attempt, and whether its process lived to report it."""
     context: Any = multiprocessing.get_context(job["start"])
     reader, writer = context.Pipe(duplex=False)
-    child = context.Process(target=run, args=(exercise, attempt["statements"], attempt["answers"], writer))
+    arguments = (exercise, attempt["statements"], attempt["answers"], job["seconds"], writer)
+    child = context.Process(target=run, args=arguments)
     child.start()
     writer.close()
+    too_slow = Outcome("error", f"It did not finish within {job['seconds']:g} seconds.")
     try:
         reader.recv_bytes()  # the clock starts once Python has
-        if reader.poll(job["seconds"]):
+        if reader.poll(job["patience"]):
             return Outcome(*json.loads(reader.recv_bytes(100_000))), True
-        return Outcome("error", f"It did not finish within {job['seconds']:g} seconds."), False
+        return too_slow, False
     except (EOFError, OSError, ValueError, TypeError):
+        child.join(5)
+        if sys.platform != "win32" and child.exitcode == -signal.SIGPROF:
+            return too_slow, False
         return Outcome("error", "It crashed Python, or used too much memory."), False
     finally:
         child.kill()
@@ -108,8 +111,8 @@ def outcome_of(exercise: str, attempt: dict[str, Any], job: dict[str, Any]) -> t
 
 def main() -> None:
     job = json.loads(Path("job.json").read_bytes())
-    all_checks()
     for exercise, attempts in job["exercises"].items():
+        check_of(exercise)  # loaded here, so that a forked child starts with it
         best, best_number, finished = Outcome("not attempted"), 0, True
         for number, attempt in enumerate(attempts):
             if attempt["if"] == "not attempted" and best.status != "not attempted":

@@ -93,10 +93,11 @@ def transcript(run: Run) -> str:
 
 
 def table(rows: Iterable[Mapping[str, Any]]) -> Shown:
-    """Show a list of dicts that have the same keys."""
+    """Show a list of dicts, with a column for each key."""
     rows = list(rows)
-    header = list(rows[0]) if rows else []
-    cells = [[f"{value:.2f}" if isinstance(value, float) else str(value) for value in row.values()] for row in rows]
+    header = list(dict.fromkeys(key for row in rows for key in row))
+    values = [[row.get(key, "") for key in header] for row in rows]
+    cells = [[f"{value:.2f}" if isinstance(value, float) else str(value) for value in row] for row in values]
 
     def line(tag: str, values: Sequence[str]) -> str:
         style = "text-align:left;vertical-align:top;max-width:36em;padding:.4em .6em"

@@ -5,14 +5,16 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from html.parser import HTMLParser
 from typing import Any
+
+from bs4 import BeautifulSoup
 
 from agentcourse.teaching.cells import Cell, encodable, joined
 from agentcourse.teaching.lessons import CHECK, Lesson
 
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
 EMBEDDED = re.compile(r"data:image/(?:png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=]+")
+BLOCKS = ("div", "p", "br", "li", "tr", "pre", "summary", "h1", "h2", "h3", "h4")
 
 
 @dataclass(frozen=True)
@@ -64,10 +66,8 @@ def _shown(bundle: dict[str, Any]) -> Iterator[Piece]:
         encoded = base64.b64encode(data.encode()).decode() if "<svg" in data else "".join(data.split())
         yield Piece("picture", f"data:{kind};base64,{encoded}")
     elif "text/html" in bundle:
-        page = _Words()
-        page.feed(html := joined(bundle["text/html"]))
-        page.close()
-        yield _text(re.sub(r"\n\s*\n", "\n", "".join(page.words)).strip() or joined(bundle.get("text/plain", html)))
+        html = joined(bundle["text/html"])
+        yield _text(_words(html) or joined(bundle.get("text/plain", html)))
         yield from (Piece("picture", address) for address in EMBEDDED.findall(html))
     elif "text/markdown" in bundle:
         yield Piece("markdown", joined(bundle["text/markdown"]))
@@ -81,30 +81,12 @@ def _text(text: str) -> Piece:
     return Piece("output", re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", encodable(text)).rstrip())
 
 
-class _Words(HTMLParser):
+def _words(html: str) -> str:
     """What a reader would see of some HTML, with every fold open."""
-
-    BREAKS = dict.fromkeys(("div", "p", "br", "li", "tr", "pre", "summary", "h1", "h2", "h3", "h4"), "\n")
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.words: list[str] = []
-        self.hidden = self.in_table = False
-
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        self.hidden = tag in ("script", "style")
-        self.in_table = self.in_table or tag == "table"
-        if not self.in_table or tag == "tr":
-            self.words.append(self.BREAKS.get(tag, ""))
-
-    def handle_endtag(self, tag: str) -> None:
-        self.hidden = False
-        self.in_table = self.in_table and tag != "table"
-        if tag in ("td", "th"):
-            self.words.append(" | ")
-        elif not self.in_table:
-            self.words.append(self.BREAKS.get(tag, ""))
-
-    def handle_data(self, data: str) -> None:
-        if not self.hidden:
-            self.words.append(data.strip("\n") if self.in_table else data)
+    page = BeautifulSoup(f"<body>{html}", "lxml")
+    for row in page.find_all("tr"):
+        row.string = " | ".join(cell.get_text().strip() for cell in row.find_all(("td", "th"), recursive=False))
+    for block in page.find_all(BLOCKS):
+        block.insert(0, "\n")
+        block.append("\n")
+    return re.sub(r"\n\s*\n", "\n", page.get_text()).strip()

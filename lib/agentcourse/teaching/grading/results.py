@@ -5,7 +5,7 @@ from pathlib import Path
 
 from agentcourse.agent.sandbox import sandbox_works
 from agentcourse.errors import CourseError
-from agentcourse.teaching.checks import is_retired
+from agentcourse.teaching.checks import RETIRED
 from agentcourse.teaching.grading.download import File, read_download
 from agentcourse.teaching.grading.open_part import Piece
 from agentcourse.teaching.grading.roster import read_roster
@@ -123,7 +123,7 @@ def _notes(files: list[File]) -> list[str]:
             )
     for file in files:
         unknown = set(CHECK.findall("\n".join(file.code))).difference(*(each.exercises for each in file.lessons))
-        if retired := sorted(filter(is_retired, unknown)):
+        if retired := sorted(unknown & RETIRED):
             notes.append(f"{file.path} checks {', '.join(retired)}: retired from the course, so not marked.")
         if unknown := unknown.difference(retired):
             notes.append(f"{file.path} checks {', '.join(sorted(unknown))}, which this version of the course lacks.")

@@ -77,7 +77,7 @@ def read_roster(path: Path) -> Roster:
         if found := re.fullmatch(r"Participant ?(\d+)", ids["identifier"]):
             ids.update(moodle=found[1], identifier="")
         whole, first, last = ids.pop("name"), ids.pop("first"), ids.pop("last")
-        name = f"{first} {last}" if first and last else whole or first or last
+        name = _name(whole, first, last)
         name = name or ids["identifier"] or ids["email"] or ids["login"] or ids["github"] or ids["number"]
         if not name:
             raise CourseError(f"Row {number} of {path} names nobody. {advice}")
@@ -88,3 +88,10 @@ def read_roster(path: Path) -> Roster:
     if not people:
         raise CourseError(f"{path} has headings, and nobody below them.")
     return Roster(list(people.values()))
+
+
+def _name(whole: str, first: str, last: str) -> str:
+    """Beside a column for one half of a name, "Name" may head the other half."""
+    if not (first and last) and set(words(first + last)) <= set(words(whole)):
+        return whole
+    return f"{first or whole} {last or whole}".strip()

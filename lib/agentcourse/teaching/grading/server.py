@@ -26,10 +26,10 @@ class Entry(BaseModel):
 class ReviewServer(ThreadingHTTPServer):
     """The folder is read for each request, so an edit to marks.csv, or grading again, is never written over."""
 
-    def __init__(self, out: Path, port: int = 0) -> None:
+    def __init__(self, out: Path) -> None:
         for note in Review.open(out).write():
             log.warning(note)
-        super().__init__(("127.0.0.1", port), _Handler)
+        super().__init__(("127.0.0.1", 0), _Handler)
         self.out, self.lock = out, threading.Lock()
         self.secret = f"/{secrets.token_urlsafe(16)}"  # other users of this machine, and other sites, cannot guess it
         self.address = f"http://127.0.0.1:{self.server_port}{self.secret}"

@@ -56,7 +56,8 @@ def _on_roster(claimed: dict[str, Claim], roster: Roster) -> dict[str, Person]:
     """Who each file is from, where exactly one person fits. Any other claim is given a doubt."""
     found = {}
     for path, claim in claimed.items():
-        fits = {each for kind, value in claim.ids.items() for each in roster.with_id(kind, value)}
+        by_id = {each for kind, value in claim.ids.items() for each in roster.with_id(kind, value)}
+        fits = set(roster.with_id("alias", path)) or by_id
         if not fits:
             # An account's name counts only as it stands, and not for someone whom the roster gives another account.
             names = [*claim.spellings, *(claim.ids[kind] for kind in ("login", "github") if kind in claim.ids)]
