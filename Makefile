@@ -41,8 +41,8 @@ lint: .venv/installed
 site: website/.venv/installed
 	@website/$(BIN)/python website/build.py
 
-wheel: .venv/installed
-	$(BIN)/uv build --wheel
+wheel: | $(UV)
+	$(UV) build --wheel
 
 pins: COMPILE = $(BIN)/uv pip compile --quiet --universal --python-version 3.13 --no-header --no-annotate pyproject.toml
 pins: .venv/installed

@@ -9,20 +9,24 @@ from types import SimpleNamespace
 from agentcourse.models import ScriptedModel
 
 TASKS = {
-    "You retell one fact": "text",
+    "You retell one fact": "restated",
+    "Shorten the text": "text",
+    "what a reader would ask": "opening",
     "the opening line": "opening",
     "the closing line": "closing",
     "into the question": "question",
     "the words to add": "addition",
 }
+RETELLS = "What exactly does|What evidence|Answer in \\w+ short sentences?, from"
 
 
-def actor(no=(), unless=(), window=8192, **replies):
+def actor(no=(), unless=(), window=8192, repeats=False, **replies):
     """It says No to a question whose last paragraph matches a pattern in `no`, or any part of which, in `unless`.
 
     Each keyword is a reply, or a function of the prompt: `plan`, `pick`, `sections`, `choice`, `text` (sentences that
     the writer asks for), `step` (when it is offered tools), `retell`, `answer`, `words` (a short
-    answer), `opening`, `closing`, `question`, `addition`, `place`, or a schema's first field.
+    answer), `summary`, `restated`, `opening`, `closing`, `question`, `addition`, `place`, `sentence` (its kind), `clash`, or a
+    schema's first field. It finds that no sentence repeats another, unless told that it `repeats`.
     """
 
     def reply(request):
@@ -30,7 +34,7 @@ def actor(no=(), unless=(), window=8192, **replies):
         task, evidence = prompt.rpartition("\n\n")[2], prompt.partition("\n\n")[0].partition("\n")[2]
         if request.yes_or_no:
             refuses = any(re.search(each, task) for each in no) or any(re.search(each, prompt) for each in unless)
-            return "No" if refuses else "Yes"
+            return "No" if refuses or (prompt.startswith("Said earlier") and not repeats) else "Yes"
         if request.schema:
             name, field = next(iter(request.schema["properties"].items()))
             inner = field.get("items", field)
@@ -49,6 +53,10 @@ def actor(no=(), unless=(), window=8192, **replies):
                 default = "It does not say"
             elif kind == "kind" and "some subject" in options:
                 kind, default = "place", "some subject"
+            elif kind == "kind" and "a saying" in options:
+                kind, default = "sentence", "what happened"
+            elif kind == "kind" and "conflict" in options:
+                kind, default = "clash", "no conflict"
             elif kind == "kind":
                 default = next(each for each in ("statement", "reword one part", "avoid") if each in options)
             else:
@@ -56,7 +64,9 @@ def actor(no=(), unless=(), window=8192, **replies):
         else:
             kind = next((kind for words, kind in TASKS.items() if words in request.system), "retell")
             kind = "step" if request.tools else "answer" if task.startswith("Answer in") else kind
+            kind = "text" if re.match(RETELLS, task) else "summary" if "sum it up" in task else kind
             fixed = {"answer": evidence, "step": "I give up.", "opening": "Why?", "closing": "What would you do?"}
+            fixed |= {"text": evidence or prompt.partition("\n\n")[0], "summary": ""}
             default = fixed.get(kind, prompt.partition("\n\n")[0])
         line = replies.get(kind, default)
         line = line(prompt) if callable(line) else line

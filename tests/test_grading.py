@@ -173,7 +173,8 @@ def test_progress_follows_the_saved_notebook(capsys):
         assert main(["check", "notebooks/mine.ipynb"]) == 1
         assert " ".join(re.findall(r"Exercise 01.\d: ([\w ]+)", capsys.readouterr().out)) == line
         assert main(["progress"]) == 0
-        assert f"01 {line}" in re.sub(" +", " ", capsys.readouterr().out)
+        listed = " ".join(f"01.{number} {status}" for number, status in enumerate(KINDS[kind], 1))
+        assert listed in re.sub(" +", " ", capsys.readouterr().out)
 
 
 def test_solving_the_checkouts_notebook_gives_nobody_else_marks():

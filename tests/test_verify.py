@@ -15,9 +15,13 @@ DRAFT = "# My post\n\nThe ramp can lift **40** tonnes. The ramp is red. What a s
 def files(isolated, monkeypatch):
     Path("notes.md").write_text(NOTES)
     Path("draft.md").write_text(DRAFT)
-    model = actor(no=['conclude that ".*(red|shame)'])
-    script = model.script[0]
-    model.script = [lambda request: "No" if request.messages[0].text.startswith("What a shame") else script(request)]
+    model = actor(
+        no=['conclude that ".*(red|shame|never)'],
+        sentence=lambda said: "what happened" if "red" in said else "a saying",
+        clash=lambda pair: (
+            "conflict" if pair == "Source: The ramp is blue.\nPost: Ramps are never blue." else "no conflict"
+        ),
+    )
     monkeypatch.setattr("agentcourse.cli.get_model", lambda: model)
 
 
@@ -39,6 +43,12 @@ def test_each_sentence_gets_a_verdict_and_the_draft_is_not_its_own_source(capsys
         "source": "notes.md",
         "place": "Load",
     }
+
+
+def test_a_saying_that_a_source_contradicts_is_unsupported(capsys):
+    Path("draft.md").write_text("Ramps are never blue.")
+    assert main(["verify", "draft.md", "--source", "notes.md"]) == 1
+    assert "closest: “The ramp is blue.”" in capsys.readouterr().out
 
 
 def test_a_sound_draft_exits_0_and_shows_its_quotes(capsys):

@@ -30,6 +30,7 @@ GUIDELINE = f"## Topic\nTools\n## Key points\n- {POINT}\n## Constraints\n- 50 to
 RESEARCH = "We cut the tool list from 31 to 7, in a long and patient effort that took all spring.\n\nRetries do not help.\n\n## Sources\n- [4] Talk of 99 slides"
 MIDDLE = "The team moved from 31 tools to 7."
 GOOD = f"Fewer tools can be better.\n\n{MIDDLE}\n\nHow long is your list?"
+LONG = "The list is cleared for a single tool when you ask for it."
 RULES = load_profile().rules
 ROOMY = 32_000  # a window for which paragraphs are written whole
 
@@ -219,15 +220,25 @@ def test_a_false_sentence_goes_unless_a_lead_in_needs_it():
 
 
 def test_opinion_is_left_alone(job):
-    model = actor(no=["conclude", "state a fact"])
+    model = actor(no=["conclude"], sentence="a feeling")
     assert review(model, job, "Long lists are a shame, and so are the people who defend them.") == []
+
+
+def test_a_saying_that_a_source_contradicts_is_a_fault(job):
+    def clash(prompt):
+        return "conflict" if prompt == "Source: Retries do not help.\nPost: Retries help." else "no conflict"
+
+    model = actor(no=["conclude"], sentence="a saying", clash=clash)
+    assert check_fact(model, job, "Retries help.") and not check_fact(model, job, "Short lists are sweet.")
 
 
 def test_what_cannot_be_mended_is_listed_and_never_pasted_in(monkeypatch, capsys):
     Path("guideline.md").write_text(GUIDELINE.replace(POINT, order := "Highlight the limits of long lists."))
-    monkeypatch.setattr("agentcourse.cli.get_model", lambda: writer(no=["give the answer"], kind="request"))
+    monkeypatch.setattr("agentcourse.cli.get_model", lambda: model)
+    model = writer(no=["give the answer"], kind="request")
     assert main(["write", "."]) == 1
-    assert f"A key point is missing: {order}" in capsys.readouterr().err and Path("post.md").read_text().strip() == GOOD
+    assert f"A key point is missing: {order}" in capsys.readouterr().err
+    assert Path("post.md").read_text().strip() == GOOD.replace(f"{MIDDLE}\n\n", "")  # nothing answers it
 
 
 def test_an_excluded_thing_is_removed():
@@ -435,18 +446,30 @@ def test_a_request_that_lifts_a_ban_is_still_carried_out():
 @pytest.mark.parametrize(
     ("said", "no", "kept"),
     [
-        ("By May, wrong picks fell.", [], True),
-        ("By May, picks fell.", ['conclude that "Wrong'], False),  # the fact no longer follows from it
-        ("By May, wrong picks fell at Acme.", [], False),  # it gains a name
-        ("By May, wrong pump picks fell.", [], False),  # a noun from the examples
-        ("By May, wrong picks fell.", ["conclude"], False),
-        ("By May, wrong picks fell.", ["fully supported"], False),
+        ("By May, wrong picks fell. It took until May.", [], 2),
+        ("The text states that by May, wrong picks fell.", [], 1),
+        ("1. By May, wrong picks fell.\n2. It took until May.", [], 2),
+        ("By May, wrong picks fell. It took until May.", ["fully supported"], 1),  # the first is spared that check
+        ("By May, wrong picks fell. It took until May.", ['conclude that "By'], 0),  # the second would dangle
+        ("By May, wrong picks fell at Acme.", [], 0),
+        ("By May, wrong picks fell with --fast.", [], 0),
+        ("By May, wrong picks fell with `auk trim`.", [], 0),
+        ("By May, wrong picks fell, the text says.", [], 0),
     ],
 )
-def test_a_retold_fact_that_fails_any_check_gives_way_to_a_quotation(said, no, kept):
+def test_a_draft_takes_a_reply_as_far_as_its_passage_bears_it_out(said, no, kept):
     Path("research.md").write_text("Wrong picks fell by May.")
-    model = writer(text=said, no=no)
-    assert (said if kept else "“Wrong picks fell by May”.") in draft(model, read_job(".", model=model)).split("\n\n")
+    Path("guideline.md").write_text(GUIDELINE.replace("400", "900"))
+    model = writer(text=said, no=no, kind="request")
+    body = draft(model, read_job(".", model=model)).split("\n\n")[1:-1]
+    assert (
+        body
+        == [
+            ["Wrong picks fell by May."],
+            ["By May, wrong picks fell."],
+            ["By May, wrong picks fell. It took until May."],
+        ][kept]
+    )
 
 
 def test_a_point_is_written_from_the_documents_on_its_topic():
@@ -533,21 +556,106 @@ def test_an_instruction_is_written_from_a_section_that_only_its_heading_leads_to
     assert "pin" in str(job.evidence)  # where the reviewer will look
 
 
-def test_a_point_that_its_first_facts_do_not_make_is_written_from_the_next_best():
+def test_a_point_that_its_first_passage_does_not_make_is_written_from_the_next_best():
     Path("research.md").write_text("## One\n\nThe fix was discussed.\n\n## Two\n\nA pin went in.")
     Path("guideline.md").write_text(
         "## Topic\nThe ramp\n## Key points\n- Describe the fix.\n## Constraints\n- 2 to 90 words"
     )
-    model = actor(kind="request", question="What was the fix?", unless=["(?s)^(?!A pin).*give the answer"])
+    model = actor(kind="request", question="What was the fix?", unless=["(?s)^(?!A pin|One|Two).*give the answer"])
     post = write(model, ".")
     assert "discussed" in load_versions(".")[0].text and "discussed" not in post.text
     assert "A pin went in." in post.text and not post.broken
 
 
-def test_a_claim_with_two_halves_gets_a_fact_for_each():
-    Path("research.md").write_text("## One\n\nNo luggage was lost.\n\n## Two\n\nSailings ran late, by 2 days.")
-    Path("guideline.md").write_text("## Topic\nThe gale\n## Key points\n- Sailings ran late, and no luggage was lost.")
-    assert "Sailings ran late, by 2 days. No luggage was lost." in draft(actor(), read_job(".", model=actor()))
+def test_the_model_stops_reading_at_a_passage_that_it_is_sure_of():
+    Path("research.md").write_text("".join(f"## Day {n}\n\nThe fix was tried on day {n}.\n\n" for n in range(6)))
+    model = actor(kind="request", question="What was the fix?")
+    draft(model, read_job(".", model=model))
+    assert sum("give the answer" in each.messages[-1].text for each in model.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("source", "no", "said"),
+    [
+        ("Wrong picks fell by 3%.", [], "With figures."),
+        ("Wrong picks fell.", [], "In sum."),
+        ("Wrong picks fell.", ["(?s)In sum.*Claim: Cutting"], "In short. In sum."),  # the summary misses the claim
+    ],
+)
+def test_a_claim_is_asked_for_figures_only_where_there_are_some(source, no, said):
+    Path("research.md").write_text(source)
+    Path("guideline.md").write_text(GUIDELINE.replace("400", "900"))
+    model = writer(
+        text=lambda task: "With figures." if "figures" in task else "In short.", summary="In sum.", unless=no
+    )
+    assert draft(model, read_job(".", model=model)).split("\n\n")[1] == said
+
+
+def test_a_reply_that_only_echoes_the_claim_gives_way_to_the_sources_figures():
+    Path("research.md").write_text("Wrong picks fell by 3%.")
+    model = writer(text=POINT, restated="There were 3% fewer wrong picks.")
+    assert "There were 3% fewer wrong picks." in draft(model, read_job(".", model=model))
+
+
+@pytest.mark.parametrize(("source", "told"), [("We cut wrong picks.", True), ("It cut wrong picks.", False)])
+def test_the_voice_is_mentioned_only_where_the_source_has_one(source, told):
+    Path("research.md").write_text(source)
+    draft(model := writer(kind="request"), read_job(".", model=model))
+    asked, *_ = [each.messages[0].text for each in model.requests if "text above alone" in each.messages[0].text]
+    assert ('"we"' in asked) == told
+
+
+def test_a_name_keeps_the_case_that_its_source_gives_it():
+    Path("research.md").write_text("Wrong picks fell under uv in CI, the old ci job.")
+    model = writer(text="With UV in CI, wrong picks fell.", kind="request")
+    assert "With uv in CI, wrong picks fell." in draft(model, read_job(".", model=model))
+
+
+def test_where_the_model_bends_a_command_a_post_shows_the_sources_own():
+    Path("research.md").write_text("To trim the tool list:\n\n```\n$ auk trim --unused\ndone\n```")
+    model = writer(text="Run auk trim --all.", kind="request")
+    assert draft(model, read_job(".", model=model)).split("\n\n")[1] == "To trim the tool list: auk trim --unused"
+
+
+@pytest.mark.parametrize(("kind", "follows"), [("statement", " Less is more."), ("how it starts", "")])
+def test_an_angle_that_states_something_follows_the_opening_question(kind, follows):
+    Path("guideline.md").write_text(f"{GUIDELINE}## Angle\nLess is more.")
+    model = writer(opening="Why?", kind=lambda said: kind if "Less" in said else "statement")
+    assert draft(model, read_job(".", model=model)).split("\n\n")[0] == f"Why?{follows}"
+
+
+@pytest.mark.parametrize("repeats", [True, False])
+def test_an_article_goes_on_through_its_section_unless_that_says_nothing_new(repeats):
+    Path("research.md").write_text("## Ramp\n\nThe ramp rose.\n\n### Pin\n\nA pin held. A bolt held too.")
+    Path("guideline.md").write_text("## Topic\nRamps\n## Key points\n- Describe the ramp.")
+    title = {"title": "Ramps", "headings": ["Up", "Held"]}
+    model = actor(kind="request", title=title, restated="Both held.", unless=["(?s)Pin.*answer"], repeats=repeats)
+    assert ("Both held." in draft(model, read_job(".", "article", model))) == (not repeats)
+
+
+@pytest.mark.parametrize(
+    ("said", "no", "kept"),
+    [
+        ("By May, wrong picks fell.", [], True),
+        ("By May, picks fell.", ['conclude that "Wrong'], False),  # the fact no longer follows from it
+        ("By May, wrong picks fell at Acme.", [], False),
+        ("By May, wrong pump picks fell.", [], False),  # a noun from the examples
+        ("By May, our wrong picks fell.", [], False),
+        ("By May, wrong picks fell.", ['conclude that "By'], False),
+        ("By May, wrong picks fell.", ["fully supported"], False),
+    ],
+)
+def test_a_restated_fact_that_fails_any_check_gives_way_to_a_quotation(said, no, kept):
+    Path("research.md").write_text("Wrong picks fell by May.")
+    model = writer(kind="request", text="", restated=said, no=no)
+    assert draft(model, read_job(".", model=model)).split("\n\n")[1:-1] == [
+        said if kept else "“Wrong picks fell by May”."
+    ]
+
+
+def test_a_figure_in_the_title_of_the_research_has_a_source():
+    Path("research.md").write_text("# The cut of 19 April\n\nThe tool list was cut.")
+    assert exact(read_job("."), "The tool list was cut on 19 April, after a long wait.") == []
 
 
 def test_feedback_finds_the_opening_by_any_name():
@@ -558,31 +666,25 @@ def test_feedback_finds_the_opening_by_any_name():
     assert revise(model, ".", "Lose the intro").text == GOOD.partition("\n\n")[2]
 
 
-def test_a_needed_fact_that_stays_too_close_to_its_source_is_partly_quoted():
-    Path("research.md").write_text(
-        "# Tools: a review\n\n## Cuts\n\nWe cut the tool list in a long and patient effort that took all spring."
-    )
-    model = writer(kind="request", text="It shrank in a long and patient effort that took all spring.")
-    assert "It shrank “in a long and patient effort that took all spring”." in draft(model, read_job(".", model=model))
+@pytest.mark.parametrize(
+    ("source", "said", "marked"),
+    [
+        (LONG, LONG, f"“{LONG[:-1]}”."),
+        (f"{LONG[:-1]} with `auk trim`:", f"{LONG[:-1]} with `auk trim`:", f"“{LONG[:-1]} with `auk trim`”:"),
+        (f"So {LONG}", f"By `auk`, {LONG}", f"By `auk`, “{LONG[:-1]}”."),
+        (f"{LONG[:-1]} drop <tool-name> now.", f"{LONG[:-1]} drop <tool-name>.", f"“{LONG[:-1]} drop <tool-name>”."),
+    ],
+)
+def test_quotation_marks_enclose_the_copied_words_and_never_split_a_command(source, said, marked):
+    Path("research.md").write_text(source)
+    assert as_quotation(read_job("."), said) == marked
 
 
-def test_quotation_marks_never_split_a_command(job):
-    Path("research.md").write_text(said := "To clear the list for a single tool, run auk drop <tool-name>.")
-    assert as_quotation(read_job("."), said) == f"“{said[:-1]}”."
-
-
-@pytest.mark.parametrize("introduces", [True, False])
-def test_a_line_that_only_introduces_the_topic_needs_no_source(job, introduces):
-    model = actor(no=["conclude", *["only introduce"] * (not introduces)])
-    assert (check_fact(model, job, "Here is why tools matter.") is None) == introduces
-    assert check_fact(model, job, "Tools matter.")
-
-
-@pytest.mark.parametrize("serves", [True, False])
-def test_a_post_takes_the_next_sentence_only_if_it_serves_the_point(serves):
-    Path("research.md").write_text("Wrong picks were reduced by cutting the tool list. Lunch came at 12.")
-    model = actor(unless=["(?s)Lunch.*evidence for the claim"] * (not serves))
-    assert ("Lunch" in draft(model, read_job(".", model=model))) == serves
+@pytest.mark.parametrize(("window", "reworded"), [(8192, False), (ROOMY, True)])
+def test_only_a_model_with_room_is_asked_to_reword_a_copy(window, reworded):
+    copied = "It came in a long and patient effort that took all spring."
+    post = improved(actor(text="It was slow work.", window=window), GOOD.replace(MIDDLE, f"{MIDDLE} {copied}"))
+    assert ("It was slow work." in post.text, "“in a long" in post.text) == (reworded, not reworded)
 
 
 def test_code_whose_caption_leans_on_something_untold_is_left_out():
@@ -590,8 +692,8 @@ def test_code_whose_caption_leans_on_something_untold_is_left_out():
         "Raise the ramp:\n\n```\nup\n```\n\nRust sets in.\n\nFor example, this fails:\n\n```\ndown\n```"
     )
     Path("guideline.md").write_text("## Topic\nRamps\n## Key points\n- Raise the ramp.")
-    for no, shown in (([], ["up", "down"]), (["conclude.*Rust"], ["up"])):
-        model = actor(title={"title": "Ramps", "headings": ["Up", "Down"]}, no=no)
+    for said, shown in (("Rust sets in.", ["up", "down"]), ("", ["up"])):
+        model = actor(title={"title": "Ramps", "headings": ["Up", "Down"]}, restated=said, kind="request")
         assert re.findall(r"```\n(\w+)", draft(model, read_job(".", "article", model))) == shown
 
 
@@ -615,7 +717,7 @@ def test_numbered_drafts_of_a_single_fact_are_drawn_afresh():
     Path("research.md").write_text("Wrong picks fell by May.")
     model = writer(text="By May, wrong picks fell.")
     assert "By May, wrong picks fell." in draft(model, read_job(".", model=model), sample=3)
-    assert [each.sample for each in model.requests if "retell one fact" in each.system] == [3]
+    assert [each.sample for each in model.requests if "What exactly" in each.messages[0].text] == [3]
 
 
 @pytest.mark.parametrize(("there", "first"), [(True, MIDDLE), (False, "Big news.")])
@@ -637,6 +739,21 @@ def test_a_request_that_names_a_place_changes_only_that():
     assert revise(model, ".", "Trim the first line").text == GOOD.replace(
         "Fewer tools can be better.", "Less is better."
     )
+
+
+def test_longer_adds_a_new_fact_and_never_the_point_again():
+    write(writer(), ".")
+    model = writer(kind=lambda said: "lengthen" if "Longer" in said else "statement", restated="Retrying is no use.")
+    post = revise(model, ".", "Longer")
+    assert post.text == GOOD.replace(MIDDLE, f"{MIDDLE}\n\nRetrying is no use.") and not post.broken
+
+
+def test_words_that_feedback_dictates_go_in_when_the_models_own_will_not_do():
+    write(writer(), ".")
+    model = actor(
+        kind=lambda said: "use" if "Word:" in said else "add" if "Sign" in said else "statement", addition="@holmferry"
+    )
+    assert revise(model, ".", 'Sign it "Jo"').text == f"{GOOD}\n\nJo"
 
 
 def test_a_change_of_wording_may_say_nothing_new():

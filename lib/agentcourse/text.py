@@ -115,6 +115,14 @@ def names(text: str) -> list[str]:
     return list(dict.fromkeys(word for word in words if word != word.lower() and word.lower() not in STOP_WORDS))
 
 
+def as_spelt(text: str, source: str) -> str:
+    """A model likes to put a short name in capitals: "UV", where its source has only "uv"."""
+    known = set(re.findall(r"\w+", source))
+    return re.sub(
+        r"\b[A-Z]{2,}\b", lambda w: w[0].lower() if w[0] not in known and w[0].lower() in known else w[0], text
+    )
+
+
 def unsupported(claim: str, evidence: str) -> list[str]:
     """The figures, names and web addresses in a claim that the evidence does not have."""
     known = terms(evidence)

@@ -66,6 +66,8 @@ def _(my_review):
     job = Job(Brief("The ramp", Rules(words=("mighty",)), points), load_profile(), library)
 
     def answer(request):
+        if request.schema:  # what kind of sentence it is
+            return {"kind": "what happened"}
         question = request.messages[0].text.rpartition("\n\n")[2]
         return "No" if "is new" in question or "is red" in question or "90" in question else "Yes"
 
@@ -74,7 +76,7 @@ def _(my_review):
     wanted = [("wording", "The mighty ramp lifts 40 tonnes."), ("fact", "It lifts 90 tonnes.")]
     wanted += [("point", "The ramp is new."), ("fact", "The ramp is red.")]
     expect(f"The kind and the place of each review of {text!r}:", found, wanted)
-    job.verdicts.clear()
+    job.replies.clear()
     expect("For a sound text:", list(my_review(ScriptedModel(lambda request: "Yes"), job, "The ramp is blue.")), [])
 
 

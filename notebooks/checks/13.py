@@ -50,6 +50,8 @@ def _(my_judge):
         job = Job(Brief("The ramp", Rules(), [Point("The ramp is strong.")]), load_profile(), library)
 
         def answer(request, text=text):
+            if request.schema:  # what kind of sentence it is
+                return {"kind": "what happened"}
             question = request.messages[0].text.rpartition("\n\n")[2]
             return "No" if "is red" in question or "gate" in text else "Yes"
 

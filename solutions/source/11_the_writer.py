@@ -94,16 +94,16 @@ print(job.profile.examples[0])
 # %% [markdown]
 # ## The draft
 #
-# Asked for a whole post from sources that say "we", a small model says "we" too, and claims someone else's work as yours. Asked for one paragraph from two passages, it joins two facts into a false one. So for each point it first picks the sentences that serve it. Then it retells them **one fact to a call**, and lesson 10's checker holds each retelling against its own quote. A model with a larger window writes whole paragraphs.
+# Asked for a whole post from sources that say "we", a small model says "we" too, and claims someone else's work as yours. Asked for one paragraph from two passages, it joins two facts into a false one. So for each point it first picks **one passage**, and is asked a plain question about it: "what evidence does this give for the claim?" Small models are good at answering from a text in front of them, and poor at "writing a post". Lesson 10's checker holds each sentence of the answer against that passage. The price is the voice: told to play a character, this model invents things for it to say, so here it is shown none. A model with a larger window writes whole paragraphs, in the profile's manner.
 
 # %% tags=["diagram"]
 diagram(
     """
-A point, / its passages | *Pick / the facts | *Retell / one fact | *Check / against its quote | Paragraph
+A point, / its passages | *Pick / a passage | *Answer / from it alone | *Check / each sentence | Paragraph
 """,
     "A point, > Pick",
-    "Pick > Retell",
-    "Retell > Check",
+    "Pick > Answer",
+    "Answer > Check",
     "Check > Paragraph",
 )
 
@@ -113,7 +113,7 @@ from agentcourse.writing.draft import draft
 print(draft(model, job))
 
 # %% [markdown]
-# It is plain, and its figures are right. On the embedded model it has a weak spot: one in five is the rate before the cut, and it never says how far the wrong picks fell. We know that only because we have read the sources, and the next draft may go wrong in a way that reads just as smoothly. So every draft is reviewed.
+# It is plain, and on the embedded model its figures are right. It has weak spots: 141 and 163 mean little without the 200 tickets that both were out of, and the last question has strayed from agents. We know that its figures are right only because we have read the sources, and the next draft may go wrong in a way that reads just as smoothly. So every draft is reviewed.
 #
 # ## Evaluate
 #
@@ -276,7 +276,7 @@ print("Faults in each version:", [len(reviews) for _, reviews in versions], end=
 print(versions[-1][0])
 
 # %% [markdown]
-# The faults are gone, and the missing point has a paragraph. Read it closely, though. The editor mends one place at a time, so the result is true and a little repetitive. It has also lost its opening line to a false alarm, and nothing now says who "they" are. Editing rescues a draft, and does not improve on a good one.
+# The faults are gone, and the missing point has a paragraph. Read it closely, though. The editor mends one place at a time, and what it leaves is true. But it has lost both remarks to false alarms, and without its opening line nothing says who "they" are. Editing rescues a draft, and does not improve on a good one.
 #
 # Here is the library's loop, to compare with yours.
 #
@@ -466,11 +466,11 @@ def careful_edit(text, lint, rewrite):
 #
 # ## Open challenge
 #
-# Copy the profile with `shutil.copytree(DATA.parent / "profiles/linkedin", "mine")`, and pass `profile="mine"`. Put in three posts of your own and the words that you cannot stand. Does the draft sound like you? Which file made the most difference?
+# Copy the profile with `shutil.copytree(DATA.parent / "profiles/linkedin", "mine")`, and pass `profile="mine"`. Put in three posts of your own and the words that you cannot stand. Does the draft sound like you? Which file made the most difference? On the embedded model expect the rules to bite, and little else; then try a hosted one.
 #
 # ## What we built, and what still breaks
 #
-# From guideline to post takes over fifty model calls. When the result is wrong, which one was to blame? Lesson 12 lets you see them all.
+# From guideline to post takes dozens of model calls. When the result is wrong, which one was to blame? Lesson 12 lets you see them all.
 #
 # ## Read next
 #

@@ -54,7 +54,7 @@ Writer's posts | @Labels | Dev / picks a design   | *Judge | Fresh posts
 # %% [markdown]
 # ## The data
 #
-# A **brief** is a guideline with its research. We made up twenty-eight, and ran the writer on twenty-six. If you have good texts already, work backwards, and write the brief that each would have needed. Inputs may be made up like this; outputs must come from the system under test, or you learn nothing about its faults. Some posts then had a subtle fault planted, and are marked so. We bent that rule for the test split, to get as many good posts as bad: only six of its 41 are the writer's.
+# A **brief** is a guideline with its research. We made up thirty-six, and ran the writer on thirty-four. If you have good texts already, work backwards, and write the brief that each would have needed. Inputs may be made up like this; outputs must come from the system under test, or you learn nothing about its faults. Some posts then had a subtle fault planted, and are marked so. We bent that rule for the test split, to get as many good posts as bad: only eight of its 40 are the writer's. A large model wrote the rest as a person would, in its own words.
 #
 # Each post has **pass** or **fail**, and a critique that names the first fault. Two labels are easier to agree on than a score out of ten. Ours are model-labelled, by a far larger model than the judge, so treat them as a careful opinion.
 
@@ -229,7 +229,7 @@ narrow = on_dev("narrow judge", judge)
 table(each.row() for each in [*(on_dev(name, each) for name, each in simple.items()), whole, narrow])
 
 # %% [markdown]
-# With our labels and the embedded model, this is the first judge whose kappa is far above zero. It is the same model that did no better than a coin a few cells ago. Only the questions have changed.
+# With our labels and the embedded model, this is the first judge whose kappa has an interval above zero. It is the same model that did no better than a coin a few cells ago. Only the questions have changed.
 #
 # ## Test, once
 #
@@ -245,18 +245,25 @@ splits = {"dev": narrow, "test": final}
 plot_bars({name: {"F1": round(each.f1, 2), "kappa": round(each.kappa, 2)} for name, each in splits.items()}, "score")
 
 # %% [markdown]
-# On the embedded model the score drops, as it usually does, and kappa's interval stays above zero. So this judge beats chance, and its F1 beats *always fail*. It is still a poor gate: a third of the posts that it fails are good ones, most often for a saying that it took for a fact. And the two bad posts that it passed were the writer's own, so the faults that we planted flatter it. The next step is a better question or a stronger model, tried on dev and then on a new test split.
+# On the embedded model the score falls off a cliff. Kappa's interval includes zero, and F1 is no better than *always fail*. Look at the precision: it fails 16 of the 21 good posts. Here is why.
+
+# %%
+alarms = zip(test, final.verdicts, final.critiques, strict=True)
+table([{"post": post.id, "the judge's critique": said} for post, verdict, said in alarms if verdict != post.label][:5])
+
+# %% [markdown]
+# Those posts are sound. Dev holds our writer's posts, which stay close to their sources' words. These say "as warm as it ever was" for "still kept at 29 degrees", and a 3B model does not see that the two agree. A post has ten sentences, and one false alarm fails it. So this judge can gate our own writer, and it cannot review a person's prose. **A score holds only for texts like those it was measured on**, and dev alone would never have told us. The next step is a stronger model, tried on dev and then on a new test split.
 #
 # ## Why five posts prove nothing
 #
-# A judge can score perfectly on five posts and still be useless. Our judge is far from perfect. How often would five posts say that it is?
+# A judge can score well on five posts and still be useless. Ours is no better than chance on the test split. How often would five of those posts say that it is right four times out of five, or better?
 
 # %%
 import random
 
 chance = random.Random(0)
 agreed = [verdict == post.label for post, verdict in zip(test, final.verdicts, strict=True)]
-f"{sum(all(chance.sample(agreed, 5)) for _ in range(1000)) / 1000:.0%} of samples of five look perfect"
+f"{sum(sum(chance.sample(agreed, 5)) >= 4 for _ in range(1000)) / 1000:.0%} of samples of five look that good"
 
 # %% [markdown]
 # That is the first reason. The second is that live posts fail in ways that a small dataset has never shown the judge. So keep reading a sample of what it passes, and add its misses to dev.
@@ -329,7 +336,7 @@ written = [
 [judge(read_job("post", model=model), text) for text in written]
 
 # %% [markdown]
-# On the embedded model the judge passes the post, though lesson 11 showed that its first figure misleads. Expect that. The judge and the writer share a model and most of their questions, so what gets past one will mostly get past the other. In production, give the judge a stronger model than the writer.
+# On the embedded model the judge passes the post. Expect that, whether or not the post is good. The judge and the writer share a model and most of their questions, so what gets past one will mostly get past the other. In production, give the judge a stronger model than the writer.
 #
 # As a regression gate, `course eval --split dev --min-f1 0.6` exits with an error when a change to the checks drags F1 below that line, or kappa down to zero.
 #

@@ -165,10 +165,6 @@ class Library(Store):
         ranked = [n for n in self._rank(about, 1000, [source]) if n in numbers] if about and len(numbers) > 2 else []
         return [self.passage(number) for number in dict.fromkeys([*numbers[:1], *ranked, *numbers])]
 
-    def beside(self, quote: Quote) -> list[Quote]:
-        """All the quotes of its section, in order."""
-        return [each for passage in self.section(quote.source, quote.section) for each in passage.quotes]
-
     def introduced(self, lead_in: Quote) -> list[Quote]:
         """The list, code or table after a lead-in. It may run on past the end of a passage."""
         after = f"select id from {OPEN} where source = ? and start + length(text) > ? order by start limit {DEPTH}"

@@ -126,8 +126,8 @@ def progress() -> None:
     from agentcourse.teaching.learner import progress
 
     found = progress(Path.cwd())
-    for lesson, names in groupby(found, lambda name: name.partition(".")[0]):
-        print(f"{lesson}  " + "  ".join(f"{found[name]:<13}" for name in names).rstrip())
+    for _, names in groupby(found, lambda name: name.partition(".")[0]):
+        print("  ".join(f"{name} {found[name]:<13}" for name in names).rstrip())
     print(f"{list(found.values()).count('passed')} of {len(found)} passed.")
 
 

@@ -5,23 +5,37 @@ from collections.abc import Sequence
 from itertools import groupby, permutations
 
 from agentcourse.models import Model
+from agentcourse.models.choices import sort
 from agentcourse.plumbing.markdown import plain
 from agentcourse.sources import Quote
-from agentcourse.text import figures, numerals, overlap
+from agentcourse.text import figures, numerals, one_line, overlap
 
 CURRENCIES = {"$": "(?i:dollar)|USD", "£": "(?i:pound)|GBP", "€": "(?i:euro)|EUR"}
-CLAIMS = """You sort sentences. Say Yes if the sentence states a fact that a document could confirm or contradict: \
-what happened, what someone did, what something is or does. Say No if it is only an opinion, a feeling, advice, \
-a saying, or a remark to the reader.
-
-The bridge was closed for a week. Yes
-Honestly, that is a shame. No
-The tool keeps a copy of each file. Yes
-Read your logs before you guess. No
-Customers were angry about the delay. Yes
-Here is what we learnt. No
-A new pump fixed the leak. Yes
-Simple things are usually best. No"""
+FACTS = ("what happened", "how something works", "a fact about something")
+# Asked "is it a fact?", a small model says Yes to every saying. It does better with everyday kinds to sort into.
+KINDS = {
+    "The bridge was closed for a week.": "what happened",
+    "Honestly, that is a shame.": "a feeling",
+    "The tool keeps a copy of each file.": "how something works",
+    "Read your logs before you guess.": "advice",
+    "Backups slow the server down.": "how something works",
+    "Cheap parts have a way of getting dear.": "a saying",
+    "Passengers complained about the wait.": "what happened",
+    "Here is what we learnt.": "a remark",
+    "Salt harms the seals.": "how something works",
+    "Nobody enjoys a long queue.": "a saying",
+    "This keeps the pump from running dry.": "how something works",
+    "It was a hard week.": "a feeling",
+    "The firm that runs the harbour is the Ness Trust, based in Holm.": "a fact about something",
+    "The old pump is green.": "a fact about something",
+}
+CONFLICTS = {
+    "Source: The pump ran dry twice in May.\nPost: Cheap parts have a way of getting dear.": "no conflict",
+    "Source: Grease does not protect the seals.\nPost: Grease protects.": "conflict",
+    "Source: Passengers waited for an hour.\nPost: Nobody enjoys a long queue.": "no conflict",
+    "Source: Two ferries were late.\nPost: Nothing was late.": "conflict",
+    "Source: We never read the logs.\nPost: Read your logs before you guess.": "no conflict",
+}
 
 
 def evidence(quotes: Sequence[Quote]) -> str:
@@ -33,9 +47,17 @@ def evidence(quotes: Sequence[Quote]) -> str:
     return "\n\n".join(parts)
 
 
-def supports(model: Model, passage: str, sentence: str) -> bool:
+def agrees(model: Model, question: str) -> bool:
+    return model.chance_of_yes(question) >= 0.5
+
+
+def support(model: Model, passage: str, sentence: str) -> float:
     """The passage comes first, so that a server reads it once for all the sentences that are checked against it."""
-    return model.chance_of_yes(f'{passage}\n\nBased on the text above, can we conclude that "{sentence}"?') >= 0.5
+    return model.chance_of_yes(f'{passage}\n\nBased on the text above, can we conclude that "{sentence}"?')
+
+
+def supports(model: Model, passage: str, sentence: str) -> bool:
+    return support(model, passage, sentence) >= 0.5
 
 
 def shows(model: Model, passage: str, claim: str) -> float:
@@ -75,9 +97,13 @@ def helps(model: Model, passage: str, question: str) -> float:
     return model.chance_of_yes(f"Question: {question}\n\n{passage}\n\nDoes this passage help to answer the question?")
 
 
-def is_claim(model: Model, sentence: str) -> bool:
-    """A sentence with a figure in it always is."""
-    return bool(numerals(sentence)) or model.chance_of_yes(f"{sentence}\n\nDoes it state a fact?", system=CLAIMS) >= 0.5
+def is_claim(model: Model, sentence: str, near: Sequence[Quote] = ()) -> bool:
+    """Whether it needs a source. "Retries help" sounds like a saying, but not `near` "Retries do not help"."""
+    if numerals(sentence) or sort(model, sentence, "Say what kind of sentence this is.", KINDS) in FACTS:
+        return True
+    task = "Say whether the post's sentence conflicts with the source."
+    pairs = (f"Source: {one_line(each.plain)}\nPost: {sentence}" for each in (closest(sentence, near) if near else ()))
+    return any(sort(model, each, task, CONFLICTS) == "conflict" for each in pairs)
 
 
 def backing(model: Model, sentence: str, groups: Sequence[Sequence[Quote]]) -> tuple[Quote, ...]:

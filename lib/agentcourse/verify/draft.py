@@ -68,9 +68,10 @@ def check_sentence(model: Model, sentence: str, library: Library, before: str = 
     groups += [found[0].quotes + each.quotes for each in found[1:PASSAGES] if each.source == found[0].source][:1]
     if quotes := backing(model, sentence, groups):
         return Checked(sentence, "supported", quotes)
-    if not is_claim(model, sentence):
+    near = groups[0] if groups else ()
+    if not is_claim(model, sentence, near):
         return Checked(sentence, "comment")
-    nearest = sorted(groups[0] if groups else (), key=lambda quote: -overlap(sentence, quote.plain))
+    nearest = sorted(near, key=lambda quote: -overlap(sentence, quote.plain))
     return Checked(sentence, "unsupported", tuple(nearest[:1]))
 
 

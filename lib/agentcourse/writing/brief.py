@@ -21,6 +21,7 @@ QUESTIONS = {
     "Explain why the old pump failed.": "Why did the old pump fail?",
     "Show how to bleed a radiator.": "How do you bleed a radiator?",
     "Costs of the repair": "What did the repair cost?",
+    "Give the loss in pressure.": "What is the loss in pressure?",
     "Describe the inspection.": "What was done in the inspection?",
 }
 
@@ -30,6 +31,10 @@ class Point:
     text: str
     kind: str = "claim"  # or instruction, opening or closing
     question: str = ""  # that an instruction wants answered
+
+    @property
+    def asked(self) -> str:
+        return self.question or self.text
 
 
 @dataclass

@@ -10,23 +10,20 @@ from pydantic import Field, create_model
 from agentcourse.models import Model
 from agentcourse.plumbing.markdown import escaped, fenced
 from agentcourse.sources import Passage
-from agentcourse.text import one_line, sentences
+from agentcourse.text import as_spelt, one_line, sentences
 from agentcourse.verify.checker import evidence
 from agentcourse.writing.brief import Point
-from agentcourse.writing.facts import facts_for
 from agentcourse.writing.frame import frame, is_roomy
 from agentcourse.writing.job import Job
 from agentcourse.writing.lint import SOURCES, as_shown
-from agentcourse.writing.retell import Told, retell
+from agentcourse.writing.retell import retell
+from agentcourse.writing.sentence import SENTENCE, Told
 
-SENTENCE = 17  # words, in an ordinary one
 PARAGRAPH = 85
 
 
 def draft(model: Model, job: Job, sample: int = 0) -> str:
     words = (job.target_words - 2 * SENTENCE) // len(job.body)
-    for point in [] if is_roomy(model) else job.body:  # so that no point uses up the best facts of a later one
-        facts_for(model, job, point)
     title, headings = _outline(model, job, sample) if job.is_article else ("", [])
     body, cited = "", list[str]()
     for point in job.body:
@@ -46,14 +43,16 @@ def sources(cited: Sequence[str]) -> str:
     return SOURCES * bool(cited) + "".join(f"\n{number}. {escaped(place)}" for number, place in enumerate(cited, 1))
 
 
-def tell(model: Model, job: Job, point: Point, words: int, so_far: str = "", sample: int = 0) -> list[Told]:
-    """About so many words on a point, in pieces, each with the quotes that it was written from."""
+def tell(
+    model: Model, job: Job, point: Point, words: int, so_far: str = "", sample: int = 0, is_made: bool = False
+) -> list[Told]:
+    """About so many words on a point, or more on one that `is_made`. Each piece has the quotes behind it."""
     if not is_roomy(model):
-        return retell(model, job, point, words, so_far, sample)
+        return retell(model, job, point, words, so_far, sample, is_made)
     passages, found = job.evidence[point.text], list[Told]()
     count = max(1, min(math.ceil(words / PARAGRAPH), len(passages)))
     for some in list(batched(passages, len(passages) // count or 1, strict=False))[:count] or [()]:
-        task = Point(f"Add what this source says about: {point.text}", "instruction") if found else point
+        task = Point(f"Add what this source says about: {point.text}", "instruction") if found or is_made else point
         before = "\n\n".join([so_far, *(each.text for each in found)])
         text = paragraph(model, job, task, some, min(words // count, PARAGRAPH), before, sample)
         found.append(Told(text, tuple(quote for each in some for quote in each.quotes)))
@@ -97,16 +96,17 @@ def paragraph(
         + "Use only the facts and figures above that serve that job, in your own words. "
         + f"Work out no new figure. Write at most {most} sentences, each with one fact and under 20 words."
     )
-    return write_sentences(model, job, prompt, most, sample)
+    return write_sentences(model, job, f"{prompt} {job.voice}", most, sample)  # a small model follows what it read last
 
 
 def write_sentences(model: Model, job: Job, prompt: str, most: int, sample: int = 0, old: str = "") -> str:
     """The schema holds the model to a length, and leaves no room for "Sure, here is your paragraph"."""
     fields: dict[str, Any] = {"sentences": (list[str], Field(min_length=1, max_length=most))}
     schema, system = create_model("Text", **fields), job.profile.style(is_roomy(model))
-    prompt = f"{prompt} {job.voice}".strip()  # a small model follows what it read last
-    reply: Any = model.extract(prompt, schema, system=system, max_tokens=100 + 90 * most, sample=sample)
-    new = " ".join(sentences(one_line(" ".join(reply.sentences)))[:most])  # one item can hold a whole paragraph
+    reply: Any = model.extract(prompt.strip(), schema, system=system, max_tokens=100 + 90 * most, sample=sample)
+    new = " ".join(
+        sentences(as_spelt(one_line(" ".join(reply.sentences)), prompt))[:most]
+    )  # one item can hold a whole paragraph
     # A quotation mark ends a JSON string, so a sentence that needed one may stop short. It cannot replace a whole one.
     return "" if old.endswith((".", "?", "!", ":")) and new[-1:].isalnum() else new
 
@@ -118,5 +118,6 @@ def _outline(model: Model, job: Job, sample: int) -> tuple[str, list[str]]:
     task = "Give the article a title, and each section a heading of at most six words."
     prompt = f"{job.about()}\n{job.bans}".strip() + f"\n\n{listed}\n\n{task}"
     outline: Any = model.extract(prompt, create_model("Outline", **fields), max_tokens=100 + 30 * count, sample=sample)
-    title, *headings = (one_line(each).lstrip("# ") for each in (outline.title, *outline.headings))
+    lines = (outline.title, *outline.headings)
+    title, *headings = (as_spelt(one_line(each).lstrip("# "), job.guideline) for each in lines)
     return f"# {title}", headings

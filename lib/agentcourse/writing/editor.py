@@ -5,22 +5,22 @@ from collections.abc import Sequence
 
 from agentcourse.errors import unless_bad_reply
 from agentcourse.models import Model
-from agentcourse.plumbing.markdown import plain
-from agentcourse.sources.guidelines import items
-from agentcourse.text import leans_back, overlap, sentences
+from agentcourse.text import overlap, sentences
 from agentcourse.verify.checker import evidence, fully_supports
 from agentcourse.writing.brief import Point
-from agentcourse.writing.draft import PARAGRAPH, laid_out, sources, tell, write_sentences
-from agentcourse.writing.frame import frame
+from agentcourse.writing.draft import PARAGRAPH, laid_out, tell, write_sentences
+from agentcourse.writing.frame import frame, is_roomy
 from agentcourse.writing.job import Job
-from agentcourse.writing.lint import MARKS, MARKUP, SOURCES, Review, paragraphs, prose_sentences, size, words
+from agentcourse.writing.length import fit
+from agentcourse.writing.lint import MARKS, MARKUP, Review, paragraphs, prose_sentences, words
+from agentcourse.writing.places import drop, home, insert
 from agentcourse.writing.reviewer import as_quotation, is_repeat, is_sound, makes_point, origins
 
 TRIES = 2  # for one fault, in one round
 PRIORITY = ("feedback", "guideline", "research")  # and then the profiles
 TASKS = {
     "fact": "Correct the sentence, so that it says only what the source says.",
-    "copied": "Say this again in short sentences, one fact each. Add nothing.",
+    "copied": "Say this again in your own words. Add nothing.",
     "voice": "Say the same thing, and name who is meant.",
 }
 
@@ -63,11 +63,13 @@ def reword(model: Model, job: Job, text: str, review: Review, sample: int) -> st
     topic = f"Topic: {job.brief.topic}\n\n" * (review.kind in ("fact", "voice"))
     task = TASKS.get(review.kind, "Say the same thing without that.")
     task = task if review.kind == "copied" else f"{review.comment} {task}"
+    task += f" {job.voice if review.kind == 'voice' else job.voice_for(basis)}"
     prompt = topic + f"The source says:\n{basis}\n\n" * is_fact + f"A sentence of the post: {old}\n\n{task}"
     others = [each for each in prose_sentences(text) if each != review.location]
-    # A copied sentence is at least true, so it is not left to the luck of a second try.
-    for attempt in range({"excluded": 0, "copied": int(not sample)}.get(review.kind, TRIES)):
-        new = write_sentences(model, job, prompt, 4 if review.kind == "copied" else 1, TRIES * sample + attempt, old)
+    # A copied sentence is at least true. A small model garbles one in three when it turns them round.
+    for attempt in range({"excluded": 0, "copied": int(is_roomy(model))}.get(review.kind, TRIES)):
+        new = write_sentences(model, job, prompt, 1, TRIES * sample + attempt, old)
+        new = f"{new.rstrip('.:')}:" if old.endswith(":") else new  # a lead-in stays one
         if words(new) and new != old and new.endswith("?") == old.endswith("?") and is_sound(model, job, new):
             if review.kind in ("fact", "copied") and not fully_supports(model, basis, new):
                 continue  # with enough tries, some false sentence gets past one question
@@ -78,7 +80,7 @@ def reword(model: Model, job: Job, text: str, review: Review, sample: int) -> st
         return text.replace(old, quoted, 1)
     # A paragraph that is only this sentence is written afresh, where it stands.
     for point in (
-        point for point in job.body if review.kind != "excluded" and _home(job, text, point) == review.location
+        point for point in job.body if review.kind != "excluded" and home(job, text, point) == review.location
     ):
         if (afresh := add_point(model, job, text, point, sample)) != text and review.location not in afresh:
             return afresh
@@ -94,92 +96,19 @@ def evidence_near(job: Job, text: str, words: str) -> str:
     return evidence([quote for passage in found[:1] for quote in passage.quotes])
 
 
-def drop(text: str, sentence: str) -> str:
-    """Remove the last copy of a sentence, unless its neighbours need it."""
-    before, _, after = text.rpartition(old := re.sub(MARKS, "", sentence, count=1))
-    following = "".join(sentences(after.partition("\n\n")[0])[:1])
-    alone = not before.rpartition("\n")[2].strip() and not words(re.sub(MARKS, "", following))
-    if before.rstrip().endswith(":") and alone or old.endswith(":") or leans_back(following):
-        return text
-    if alone:
-        return f"{before.rstrip()}\n\n{after.partition(following)[2].lstrip() if following else after.lstrip()}".strip()
-    return before + after.lstrip(" ") if words(re.sub(MARKS, "", following)) else before.rstrip(" ") + after
-
-
-def _home(job: Job, text: str, point: Point) -> str:
-    """The paragraph that is most like a point and its evidence."""
-    facts = " ".join(each.text for each in job.evidence.get(point.text, [])[:2])
-    middle = paragraphs(text)[1:-1] or paragraphs(text) or [""]
-    return max(middle, key=lambda each: overlap(point.text, each) + overlap(each, facts))
-
-
 def add_point(model: Model, job: Job, text: str, point: Point, sample: int) -> str:
     """Write the point's paragraph afresh. It replaces the one that failed to make the point, if there is one."""
     found = paragraphs(text) or [""]
-    for attempt in (
-        0,
-        *range(1 + TRIES * sample, 1 + TRIES * (sample + 1)),
-    ):  # the likeliest text first, and then other facts or another draw
+    others = range(1 + TRIES * sample, 1 + TRIES * (sample + 1))
+    for attempt in (0, *others):  # the likeliest text first, and then another passage or another draw
         if point.kind in ("opening", "closing"):
             new, old = frame(model, job, point.kind, text, attempt), found[0 if point.kind == "opening" else -1]
         else:
             length = min(job.target_words // (len(job.body) + 1), PARAGRAPH)
-            old = _home(job, text, point)
+            old = home(job, text, point)
             new = "\n\n".join(laid_out(job, tell(model, job, point, length, text.replace(old, ""), attempt)))
         if new and not origins(job, new) and makes_point(model, job, new, point):
-            if len(found) > 2 and all(_home(job, text, other) != old for other in job.body if other != point):
+            if len(found) > 2 and all(home(job, text, other) != old for other in job.body if other != point):
                 return text.replace(re.sub(MARKS, "", old, count=1), new, 1)
             return f"{new}\n\n{text}" if point.kind == "opening" else insert(text, new, point.kind == "closing")
     return text
-
-
-def insert(text: str, new: str, last: bool = False) -> str:
-    before, closing, after = text.rpartition("".join(paragraphs(text)[-1:]) or "\0")
-    return f"{before}{closing}\n\n{new}{after}" if last or not before else f"{before}{new}\n\n{closing}{after}"
-
-
-def fit(model: Model, job: Job, text: str, sample: int = 0) -> str:
-    """A model cannot count, so code counts, and asks for one paragraph at a time to be shorter or to be added."""
-    for unit, (least, most) in job.rules.length.items():
-        for old in sorted(paragraphs(text), key=len, reverse=True):
-            if most and size(text, unit) > most:
-                text = _shorten(model, job, text, re.sub(MARKS, "", old, count=1), sample)
-        while most and size(text, unit) > most and (shorter := _without_a_detail(model, job, text)):
-            text = shorter
-        for number, point in enumerate(job.body):
-            if (lack := least - size(text, unit)) > 0:
-                length = 15 + lack // (len(job.body) - number) // (1 if unit == "words" else 6)
-                text = _extend(model, job, text, point, length, sample)
-    return text
-
-
-def _without_a_detail(model: Model, job: Job, text: str) -> str:
-    """The text less a paragraph's last sentence, if one can go and leave every point made."""
-    made = [point for point in job.body if makes_point(model, job, text, point)]
-    longest_first = sorted(map(sentences, paragraphs(text)), key=len, reverse=True)
-    cut = (drop(text, found[-1]) for found in longest_first if len(found) > 1)
-    return next((new for new in cut if new != text and all(makes_point(model, job, new, each) for each in made)), "")
-
-
-def _extend(model: Model, job: Job, text: str, point: Point, length: int, sample: int) -> str:
-    """More on a point, after the paragraph that makes it."""
-    body, _, listed = text.partition(SOURCES)
-    cited = [plain(each) for each in items(listed)]
-    told = [each for each in tell(model, job, point, length, body, sample) if each.quotes]
-    if not (new := "\n\n".join(laid_out(job, told, cited if listed else None))):
-        return text
-    home = _home(job, body, point)
-    # In an article, at the end of its section, so that no code is parted from its paragraph.
-    end = body.find("\n\n## ", body.find(home)) if job.is_article else body.find(home) + len(home)
-    body = insert(body, new) if end < 0 or home.endswith(":") else f"{body[:end]}\n\n{new}{body[end:]}"
-    return body + sources(cited)
-
-
-def _shorten(model: Model, job: Job, text: str, old: str, sample: int) -> str:
-    count = max(1, len(sentences(old)) - 1)
-    prompt = (
-        f"{plain(old)}\n\nSay this again in at most {max(6, len(old.split()) * 3 // 5)} words. Keep its main point."
-    )
-    new = write_sentences(model, job, prompt, count, sample, old)
-    is_shorter = words(new) and len(new) < len(old) and new.endswith("?") == old.endswith("?")
-    return text.replace(old, new, 1) if is_shorter and fully_supports(model, plain(old), new) else text

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import chain
 
 from pydantic import Field
 
@@ -11,12 +12,12 @@ from agentcourse.text import one_line, sentences
 from agentcourse.verify.checker import supports
 from agentcourse.verify.saying import attempt, borrows
 from agentcourse.writing.draft import write_sentences
-from agentcourse.writing.editor import TRIES, edit, evidence_near, insert
+from agentcourse.writing.editor import TRIES, edit, evidence_near
 from agentcourse.writing.job import Job
 from agentcourse.writing.lint import MARKS, Review, lint, paragraphs, size
-from agentcourse.writing.places import PLACE, by_subject, find
+from agentcourse.writing.places import PLACE, by_subject, find, insert
 from agentcourse.writing.reviewer import is_sound
-from agentcourse.writing.wording import exact_forms
+from agentcourse.writing.wording import QUOTED, exact_forms
 
 SORTER = "Say what an editor's request asks you to do with a post."
 ACTIONS = {
@@ -71,7 +72,8 @@ def apply(model: Model, job: Job, text: str, request: str) -> tuple[str, bool, b
         return text, not _broken(job, text), True
     action = "reword everything" if job.rules.voice != before.voice else _action(model, request)
     if action in ("shorten", "lengthen"):
-        return *_resize(model, job, text, size(text, "words") // (-6 if action == "shorten" else 6), "words"), False
+        new, _ = _resize(model, job, text, size(text, "words") // (-6 if action == "shorten" else 6), "words")
+        return new, new != text, False  # no amount was named, so any will do
     new = text
     if action == "reword everything":
         for old in (re.sub(MARKS, "", each, count=1) for each in paragraphs(text)):
@@ -114,7 +116,8 @@ def _addition(model: Model, text: str, request: str) -> str:
     """The author's own statement, as it should stand in the post."""
     tries = (one_line(attempt(model, as_turns(ADDITIONS, request), system=ADDER, sample=n)) for n in range(TRIES))
     fresh = (each for each in tries if each not in text and not borrows(each, ADDITIONS, request))
-    return next((each for each in fresh if _did(model, "", each, request)), "")
+    dictated = re.findall(QUOTED, request)
+    return next((each for each in chain(fresh, dictated) if _did(model, "", each, request)), "")
 
 
 def _did(model: Model, old: str, new: str, request: str) -> bool:
@@ -129,7 +132,9 @@ def rewrite(model: Model, job: Job, old: str, request: str, facts: bool = True) 
     A matter of wording is shown no `facts`, since a model drifts towards them, and may say nothing new.
     """
     given = f"Facts:\n{evidence_near(job, '', f'{request} {old}')}\n\n" if facts else ""
-    prompt = f"{given}A passage of the post: {old}\n\nRewrite it as the editor asks: {request}"
+    prompt = (
+        f"{given}A passage of the post: {old}\n\nRewrite it as the editor asks: {request} {job.voice_for(given + old)}"
+    )
     for sample in range(TRIES):
         new = write_sentences(model, job, prompt, len(sentences(old)) + facts, sample, old)
         if not new or new == one_line(old) or not _did(model, old, new, request) or not is_sound(model, job, new, old):

@@ -1,59 +1,91 @@
 """The first line and the last. They are written from the author's words alone, so that they bring no new fact."""
 
-from agentcourse.models import Model
+from agentcourse.models import Message, Model
+from agentcourse.models.base import Prompt
 from agentcourse.models.choices import as_turns
 from agentcourse.plumbing.markdown import plain
-from agentcourse.sources.guidelines import sections
-from agentcourse.text import one_line, sentences, unsupported
+from agentcourse.sources.guidelines import kind_of, sections
+from agentcourse.text import as_spelt, one_line, sentences, unsupported
+from agentcourse.verify.checker import surely_supports
 from agentcourse.verify.saying import attempt
 from agentcourse.writing.job import Job
 from agentcourse.writing.lint import prose_sentences
-from agentcourse.writing.reviewer import ANNOUNCING, is_sound, makes_point
+from agentcourse.writing.reviewer import is_sound, makes_point
 
-ANNOUNCE = f'Only announce the topic. Begin with "{ANNOUNCING}".'
+ASKER = "Turn the topic of a post into what a reader would ask. Keep its words. If it is a task, ask how to do it."
+QUESTIONS = {
+    "What the Holm bridge closure teaches about rust.": "What does the Holm bridge closure teach about rust?",
+    "Backing up with tarn.": "How do you back up with tarn?",
+    "The fire that shut Ness pier.": "What was the fire that shut Ness pier?",
+    "Keeping tarn's logs small (RFC 12).": "How do you keep tarn's logs small?",
+    "Signing and sending a parcel with tarn.": "How do you sign and send a parcel with tarn?",
+}
+LEAD = "Write an author's note as plain sentences for a post. Change as little as you can, and drop its label."
+AS_IT_IS = "Write that note as one complete sentence. Change as little as you can, and reply with the sentence alone."
+NOTES = {
+    "The valve failed at the end of May.": "The valve failed at the end of May.",
+    "Key lesson: spares are cheap -> stock them": "Spares are cheap, so stock them.",
+    'The "dry run" problem: pump w/o water = lost seals': 'In a "dry run", a pump without water loses its seals.',
+}
+ASK, ADVISE = "Rule: End with one question for the reader.", "Rule: Close with what the reader should do."
 EXAMPLES = {
     "opening": {
-        "Topic: What the Holm bridge closure of May 2019 teaches about inspections.\n"
-        f"Rule: {ANNOUNCE}": "Here is what the Holm bridge closure of May 2019 teaches about inspections.",
         "Topic: The Ness pump failure.\nAngle: Spare parts are cheaper than downtime.\n"
         "Rule: State the finding.": "Spare parts cost less than downtime, as the Ness pump failure shows.",
-        f"Topic: Backing up with tarn.\nRule: {ANNOUNCE}": "Here is how to back up with tarn.",
-        f"Topic: The fire that shut Ness pier.\nRule: {ANNOUNCE}": "Here is the story of the fire that shut Ness pier.",
     },
     "closing": {
-        "Topic: What the Holm bridge closure of May 2019 teaches about inspections.\nAudience: Road engineers\n"
-        "Rule: End with a question for the reader.": "How do you decide what to inspect first?",
-        "Topic: Keeping tarn's backups small (RFC 12).\nAudience: System administrators\n"
-        "Rule: Close with what the reader should do.": "Check how large your own backups are today.",
-        "Topic: What ten years of running Ness pier taught its crew.\nAudience: New harbour masters\n"
-        "Rule: End with one question for the reader.": "Which of these would you try first in your own harbour?",
-        "Topic: The Ness pump failure.\nRule: Finish by asking about spares.": "Which spare would you miss most?",
+        f"Topic: What the Holm bridge closure of May 2019 teaches about inspections.\n{ASK}": "How do you handle "
+        "inspections in your own work?",
+        f"Topic: Backing up with tarn.\n{ADVISE}": "Try a backup with tarn on one of your own projects.",
+        "Topic: The Ness pump failure.\nRule: Finish by asking about spares.": "Which spares do you keep in stock?",
+        f"Topic: Ness pier's two fires of 2019.\n{ADVISE}": "Check whether the same could happen to you.",
+        f"Topic: Why night ferries became cheaper (report 4).\n{ASK}": "Have you noticed the difference on "
+        "your own trips?",
+        f"Topic: Keeping tarn's logs small (RFC 12).\n{ASK}": "What has worked for your own logs?",
     },
 }
 
 
 def frame(model: Model, job: Job, kind: str, body: str, sample: int = 0) -> str:
-    """The opening or the closing: the first of a few tries that is sound. A post can do without one."""
-    asked = [point for point in job.brief.points if point.kind == kind]
-    shape = sentences(one_line(sections(job.profile.files.get("structure", "")).get("", "")))
-    # A structure is told in order, so its last sentence is about the closing.
-    rule = " ".join([point.text for point in asked] or (shape[-1:] if kind == "closing" else shape[1:2] or shape))
-    gist = f"The post so far:\n{body.strip()}\n\n" * is_roomy(model)  # a small model would copy a sentence of it
-    prompts = [f"{gist}{job.about('angle' if kind == 'opening' else 'audience')}\nRule: {rule}"] * 2
-    if kind == "opening" and not asked:  # with only a topic to go on, a small model invents a moral for it
-        prompts = prompts * (is_roomy(model) or "angle" in job.brief.about) + [f"{job.about()}\nRule: {ANNOUNCE}"] * 2
-    task = f"Write only the {kind} line of a post, in under 20 words. Add no fact. {job.voice}"
-    system = "\n\n".join(
-        filter(None, [job.profile.style(True) if is_roomy(model) else job.profile.voice, job.bans, task])
-    )
-    for number, prompt in enumerate(prompts):
-        reply = attempt(model, as_turns(EXAMPLES[kind], prompt), 150, system, 2 * sample + number % 2)
-        line = "".join([plain(each).strip('"“”') for each in prose_sentences(reply) if not each.endswith(":")][:1])
-        if not line or line in body or unsupported(line.partition(" ")[2], f"{job.guideline} {body}"):
+    """The opening or the closing: the first of two tries that is sound. A post can do without one."""
+    asked, known = [point for point in job.brief.points if point.kind == kind], f"{job.guideline} {body}"
+    # With only a topic to go on, a small model invents a moral for it. A question claims nothing.
+    is_question = kind == "opening" and not asked and not is_roomy(model)
+    turns, system = (as_turns(QUESTIONS, job.brief.topic), ASKER) if is_question else _prompt(model, job, kind, body)
+    for number in (2 * sample, 2 * sample + 1):
+        said = prose_sentences(attempt(model, turns, 150, system, number))
+        line = as_spelt("".join([plain(each).strip('"“”') for each in said if not each.endswith(":")][:1]), known)
+        if not line or line in body or unsupported(line.partition(" ")[2], known):
             continue
         if is_sound(model, job, line) and all(makes_point(model, job, line, point) for point in asked):
-            return line
+            return f"{line} {_angle(model, job) if is_question else ''}".strip()
     return ""
+
+
+def _prompt(model: Model, job: Job, kind: str, body: str) -> tuple[list[Message], str]:
+    roomy, shape = is_roomy(model), sentences(one_line(sections(job.profile.files.get("structure", "")).get("", "")))
+    orders = [point.text for point in job.brief.points if point.kind == kind]
+    # A structure is told in order, so its last sentence is about the closing.
+    rule = " ".join(orders or (shape[-1:] if kind == "closing" else shape[1:2] or shape))
+    gist = f"The post so far:\n{body.strip()}\n\n" * roomy  # a small model would copy a sentence of it
+    about = job.about("angle") if kind == "opening" else job.about(*["audience"] * roomy)
+    task = f"Write only the {kind} line of a post, in under 20 words. Add no fact. {job.voice}"
+    system = "\n\n".join(filter(None, [job.profile.style(True) if roomy else job.profile.voice, job.bans, task]))
+    return as_turns(EXAMPLES[kind], f"{gist}{about}\nRule: {rule}"), system
+
+
+def _angle(model: Model, job: Job) -> str:
+    """An angle that states something answers the opening question. One that gives orders does not."""
+    angle = "".join(sentences(job.brief.about.get("angle", ""))[:1])
+    return from_note(model, angle) if angle and kind_of(angle, model) == "claim" else ""
+
+
+def from_note(model: Model, note: str) -> str:
+    """The author's note as a sentence. Nothing, if the model took it for a question and answered from memory."""
+    asks: list[tuple[Prompt, str]] = [(as_turns(NOTES, note), LEAD), (f"{note}\n\n{AS_IT_IS}", "")]
+    tries = (as_spelt(one_line(attempt(model, prompt, system=system)), note) for prompt, system in asks)
+    own = (note, note.partition(": ")[2])  # with its label, or without
+    return next((each for each in tries if each and (each in own or surely_supports(model, note, each))), "")
 
 
 def is_roomy(model: Model) -> bool:

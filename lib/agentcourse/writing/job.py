@@ -1,10 +1,12 @@
 """One writing job: the brief, the profile, and the evidence for each point."""
 
 import re
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
+from typing import Any, cast
 
 from agentcourse.errors import CourseError
 from agentcourse.files import read_text
@@ -13,7 +15,8 @@ from agentcourse.plumbing.markdown import blocks
 from agentcourse.sources import Document, Library, Passage, Quote
 from agentcourse.sources.guidelines import items
 from agentcourse.sources.handover import is_edited, saved_findings
-from agentcourse.writing.brief import Brief, Point, read_guideline
+from agentcourse.verify.checker import evidence
+from agentcourse.writing.brief import PRONOUNS, Brief, Point, read_guideline
 from agentcourse.writing.profiles import Profile, load_profile
 from agentcourse.writing.rules import Rules
 
@@ -23,6 +26,7 @@ VOICES = {
     "we": 'Write as "we" about the author\'s own team. Name anyone else.',
     "I": 'Write as "I" about the author. Name anyone else.',
 }
+UNNAMED = 'Never write "we", "our" or "I".'
 
 
 @dataclass(repr=False)
@@ -34,9 +38,15 @@ class Job:
     research: str = ""
     findings: list[dict[str, str]] = field(default_factory=list)  # the researcher's, each with its question and quote
     said: list[str] = field(default_factory=list)  # feedback, which may bring facts of its own
-    verdicts: dict[tuple[str, ...], bool] = field(default_factory=dict)  # so that no question is paid for twice
-    facts: dict[Point, list[list[Quote]]] = field(default_factory=dict)  # choices of sentences for each, best first
-    told: dict[Quote, str] = field(default_factory=dict)  # each fact as it was retold; empty if it could not be
+    replies: dict[tuple[Hashable, ...], Any] = field(default_factory=dict)
+    passed: set[str] = field(default_factory=set)  # sentences that were checked when they were written
+    told: dict[str, tuple[Quote, ...]] = field(default_factory=dict)  # the quotes behind each sentence
+
+    def once[T](self, ask: Callable[..., T], model: Model, *about: Hashable) -> T:
+        """So that no question is paid for twice."""
+        if (ask, about) not in self.replies:
+            self.replies[ask, about] = ask(model, *about)
+        return cast(T, self.replies[ask, about])
 
     @property
     def rules(self) -> Rules:
@@ -62,20 +72,26 @@ class Job:
     def evidence(self) -> dict[str, list[Passage]]:
         return {point.text: self._gather(point) for point in self.body}
 
-    def quoted(self, point: Point) -> list[Passage]:
+    def _quoted(self, point: Point) -> list[Passage]:
         """The passages that the researcher found for a point."""
         found = (each for each in self.findings if each["question"] == point.text)
         return list(dict.fromkeys(filter(None, (self.library.holding(f["source"], int(f["start"])) for f in found))))
 
     def _gather(self, point: Point) -> list[Passage]:
         """The researcher's passages and a search's, in turns. The topic stands in for what a point leaves unsaid."""
-        search, asked = self.library.search, point.question or point.text
+        search, asked = self.library.search, point.asked
         both = f"{asked} {self.brief.topic}"
         within, count = self.library.about(self.brief.topic, both), 3 + self.target_words // (70 * len(self.body))
-        ranks = zip_longest(self.quoted(point), search(asked, count, (), within), search(both, 3, (), within))
-        found = dict.fromkeys(each for rank in ranks for each in rank if each)
-        allowed = (replace(p, quotes=tuple(q for q in p.quotes if not self.is_excluded(q.text))) for p in found)
-        return [each for each in allowed if each.quotes]
+        ranks = zip_longest(self._quoted(point), search(asked, count, (), within), search(both, 3, (), within))
+        return self.allowed(dict.fromkeys(each for rank in ranks for each in rank if each))
+
+    def allowed(self, passages: Iterable[Passage]) -> list[Passage]:
+        """Without the sentences that name something excluded."""
+        banned = [each.lower().rstrip(".") for each in self.brief.exclusions]
+        kept = {
+            p: tuple(q for q in p.quotes if not any(each in evidence([q]).lower() for each in banned)) for p in passages
+        }
+        return [replace(passage, quotes=quotes) for passage, quotes in kept.items() if quotes]
 
     def about(self, *names: str) -> str:
         lines = [f"{name.title()}: {self.brief.about[name]}" for name in names if name in self.brief.about]
@@ -91,16 +107,15 @@ class Job:
     def voice(self) -> str:
         return VOICES.get(self.rules.voice, "")
 
+    def voice_for(self, text: str) -> str:
+        """For retelling a text. Told to name who is speaking, a small model makes somebody up."""
+        voice = UNNAMED if self.rules.voice == "third person" else self.voice
+        return voice * any(re.search(each, text) for each in PRONOUNS.values())
+
     def credit(self, quote: Quote) -> str:
         """What follows a quotation: the title, and a long one less its subtitle. An article has its citations."""
         title = quote.title if len(quote.title) <= 50 else re.split(r": | [-–(]", quote.title)[0]
         return f" ({title})" * bool(title and not self.is_article)
-
-    def has_told(self, quote: Quote, text: str) -> bool:
-        return bool(self.told.get(quote)) and self.told[quote] in text
-
-    def is_excluded(self, text: str) -> bool:
-        return any(each.lower().rstrip(".") in text.lower() for each in self.brief.exclusions)
 
     @property
     def quotes(self) -> list[Quote]:
@@ -144,4 +159,4 @@ def _findings_of(report: str) -> str:
             kept.append(block)
     if all(block.kind == "heading" for block in kept):
         return ""
-    return "\n\n".join(report[block.start : block.end] for block in kept if block.level != 1 or block.kind != "heading")
+    return "\n\n".join(report[block.start : block.end] for block in kept)

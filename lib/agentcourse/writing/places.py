@@ -1,13 +1,16 @@
-"""Which part of a post a request is about."""
+"""Places in a post: which part a request or a point is about, and how to put a part in or take one out."""
 
 import re
 
 from agentcourse.models import Model
 from agentcourse.models.choices import as_turns, sort
 from agentcourse.plumbing.markdown import plain
-from agentcourse.text import one_line
+from agentcourse.text import leans_back, one_line, overlap, sentences
 from agentcourse.verify.saying import attempt
-from agentcourse.writing.lint import paragraphs, prose_sentences
+from agentcourse.writing.brief import Point
+from agentcourse.writing.job import Job
+from agentcourse.writing.lint import MARKS, paragraphs, prose_sentences, words
+from agentcourse.writing.reviewer import mentioning
 
 PLACER = "An editor comments on a post. Say which part the comment is about, as the post stands now."
 PLACES = {
@@ -46,7 +49,30 @@ def by_subject(model: Model, text: str, request: str) -> str:
     """Asked to choose from a list, a small model takes the first. So it sees one paragraph at a time."""
     subject = one_line(attempt(model, as_turns(SUBJECTS, request), system=FINDER))
     body = paragraphs(text)[1:-1] or paragraphs(text)  # an opening and a closing touch on every subject
-    question = f'Does the text above mention this: "{subject}"?'
-    chances = {each: model.chance_of_yes(f"{plain(each)}\n\n{question}") for each in body}
+    chances = {each: mentioning(model, plain(each), subject) for each in body}
     best = max(chances, key=chances.__getitem__, default="")
     return best if chances.get(best, 0) >= 0.5 else ""
+
+
+def home(job: Job, text: str, point: Point) -> str:
+    """The paragraph that is most like a point and its evidence."""
+    facts = " ".join(each.text for each in job.evidence.get(point.text, [])[:2])
+    middle = paragraphs(text)[1:-1] or paragraphs(text) or [""]
+    return max(middle, key=lambda each: overlap(point.text, each) + overlap(each, facts))
+
+
+def insert(text: str, new: str, last: bool = False) -> str:
+    before, closing, after = text.rpartition("".join(paragraphs(text)[-1:]) or "\0")
+    return f"{before}{closing}\n\n{new}{after}" if last or not before else f"{before}{new}\n\n{closing}{after}"
+
+
+def drop(text: str, sentence: str) -> str:
+    """Remove the last copy of a sentence, unless its neighbours need it."""
+    before, _, after = text.rpartition(old := re.sub(MARKS, "", sentence, count=1))
+    following = "".join(sentences(after.partition("\n\n")[0])[:1])
+    alone = not before.rpartition("\n")[2].strip() and not words(re.sub(MARKS, "", following))
+    if before.rstrip().endswith(":") and alone or old.endswith(":") or leans_back(following):
+        return text
+    if alone:
+        return f"{before.rstrip()}\n\n{after.partition(following)[2].lstrip() if following else after.lstrip()}".strip()
+    return before + after.lstrip(" ") if words(re.sub(MARKS, "", following)) else before.rstrip(" ") + after

@@ -1,91 +1,122 @@
-"""A paragraph for a small window, one fact at a time."""
+"""A point for a small window: one passage to a call, and each sentence checked against that passage.
 
-from dataclasses import replace
-from itertools import islice
-from typing import NamedTuple
+Given two passages, a small model joins them into a false fact. Given the topic, it writes that into every sentence.
+"""
+
+from collections.abc import Sequence
+from itertools import chain, islice
 
 from agentcourse.models import Model
-from agentcourse.models.base import Prompt
-from agentcourse.models.choices import as_turns
 from agentcourse.plumbing.markdown import plain
-from agentcourse.sources import Quote
-from agentcourse.text import one_line
-from agentcourse.verify.checker import surely_supports
-from agentcourse.verify.saying import attempt
+from agentcourse.sources import Passage, Quote
+from agentcourse.text import leans_back, one_line
 from agentcourse.writing.brief import Point
-from agentcourse.writing.facts import facts_for, is_stranded, serves, with_context
+from agentcourse.writing.facts import best_sentence, further, serving
+from agentcourse.writing.frame import from_note
 from agentcourse.writing.job import Job
-from agentcourse.writing.lint import prose_sentences
+from agentcourse.writing.lint import as_said, as_shown, prose_sentences
 from agentcourse.writing.reviewer import is_repeat, makes_point
-from agentcourse.writing.sentence import own_words, sentence
+from agentcourse.writing.sentence import SENTENCE, Told, answer, length, own_words, restated
 
-LEAD = "Write an author's note as plain sentences for a post. Change as little as you can, and drop its label."
-AS_IT_IS = "Write that note as one complete sentence. Change as little as you can, and reply with the sentence alone."
-NOTES = {
-    "The valve failed at the end of May.": "The valve failed at the end of May.",
-    "Key lesson: spares are cheap -> stock them": "Spares are cheap, so stock them.",
-    'The "dry run" problem: pump w/o water = lost seals': 'In a "dry run", a pump without water loses its seals.',
-}
+MISSES = 3  # it gives up when this many more sentences have failed than were retold
+SECTION = 120  # words, that can be had from an ordinary one
+SECTIONS = 6  # at most, for a point
 
 
-class Told(NamedTuple):
-    text: str
-    quotes: tuple[Quote, ...] = ()
+def retell(model: Model, job: Job, point: Point, words: int, so_far: str, choice: int, is_made: bool) -> list[Told]:
+    """The point, unless it `is_made`. Then more on it, for an article or for a post that is too short."""
+    if is_made:
+        return _go_on(model, job, point, [], words, so_far, SECTIONS)
+    found = _make(model, job, point, words, choice)
+    # Each further section is less to the point, so a draft opens few.
+    sections = min(1 + words // SECTION, SECTIONS)
+    return _go_on(model, job, point, found, words, so_far, sections) if job.is_article else found
 
 
-def retell(model: Model, job: Job, point: Point, words: int, so_far: str = "", choice: int = 0) -> list[Told]:
-    """The point's facts. If they do not make the point, it goes first."""
-    found = _retold(model, job, point, words, so_far, choice) or _retold(model, job, point, words, so_far, choice + 1)
-    best = facts_for(model, job, point, so_far, choice)[:1]
-    found = found or [_quoted(job, each) for each in best if not job.told.get(each) and _stands_alone(job, each)]
-    said = " ".join(each.text for each in found)
-    if point.kind == "claim" and not (said and makes_point(model, job, said, point)):
-        asks: list[tuple[Prompt, str]] = [(as_turns(NOTES, point.text), LEAD), (f"{point.text}\n\n{AS_IT_IS}", "")]
-        leads = (one_line(attempt(model, prompt, system=system)) for prompt, system in asks)
-        # The model may take the note for a question, and answer it from memory.
-        own = (point.text, point.text.partition(": ")[2])  # with its label, or without
-        true = (each for each in leads if each and (each in own or surely_supports(model, point.text, each)))
-        found[:0] = map(Told, islice(true, 1))
+def _go_on(
+    model: Model, job: Job, point: Point, found: list[Told], words: int, so_far: str, sections: int
+) -> list[Told]:
+    """What was `found`, and then the untold sentences and code of the point's best sections."""
+    own = [quote for each in found for quote in each.quotes]
+    told = [quotes for said, quotes in job.told.items() if said in so_far]
+    # The best passage of each other point is kept for that point.
+    kept = [passage.quotes for each in job.body if each != point for passage in islice(serving(model, job, each), 1)]
+    used, earlier, misses = set(chain(own, *told, *kept)), prose_sentences(so_far), 0
+    for quote in (each for passage in further(job, point, own, sections) for each in passage.quotes):
+        is_full = found and words - length(found) < SENTENCE
+        if is_full or misses > MISSES + len(found):
+            break
+        if quote not in used and _can_follow(job, quote, found):
+            said = _more(model, job, quote, found, [*earlier, *(each.text for each in found)])
+            found = found + _note(job, [Told(said, (quote,))] if said else [])
+            misses += not said
     return found
 
 
-def _retold(model: Model, job: Job, point: Point, words: int, so_far: str, choice: int) -> list[Told]:
-    """As many as fit, in their source's order."""
-    told: dict[Quote, str] = {}
-    quotes = facts_for(model, job, point, so_far, choice)
-    sample = choice // len(job.facts[point])  # once every choice of facts has been tried, the words are drawn at random
-    facts = [each for each in quotes if not job.has_told(each, so_far)]
-    is_brief = not job.is_article and len(facts) == len(quotes)
-    had = len(job.told)
-    for quote in facts:
-        shown = [*told.values(), *(each.code for each in told if each.kind == "code" and job.is_article)]
-        room = words - sum(len(each.split()) for each in shown)
-        # Stop when it is full, or when most of what is paid for fails.
-        if (told and room < len(own_words(quote).split()) / 2) or len(job.told) - had > 2 + 2 * len(told):
-            break
-        # Once its point is made, a post has no room for what merely stands nearby, unless it is too short.
-        is_made = told and is_brief and makes_point(model, job, " ".join(told.values()), point)
-        if is_made and not serves(model, job, point, quote):
-            break
-        if is_stranded(job, quote, told):
-            continue
-        if quote not in job.told:  # a list's lead-in is told once
-            is_led = quote.kind == "sentence" and any(other.lead_in == quote.lead_in for other in told)
-            needed = not told and point.kind != "claim"  # a claim can fall back on the author's words
-            job.told[quote] = sentence(model, job, replace(quote, lead_in="") if is_led else quote, needed, sample)
-        new = job.told[quote]
-        if new and (quote.kind == "code" or not is_repeat(model, job, [*prose_sentences(so_far), *told.values()], new)):
-            told[quote] = new
-    places = [each.cited_as for each in told]  # the best fact's section first
-    order = sorted(told, key=lambda each: (places.index(each.cited_as), each.start))
-    return [Told(told[quote], (quote,)) for quote in order]
+def _more(model: Model, job: Job, quote: Quote, found: Sequence[Told], earlier: Sequence[str]) -> str:
+    if quote.kind == "code":
+        return _caption(quote)
+    is_led = any(each.lead_in == quote.lead_in for told in found for each in told.quotes)  # a lead-in is told once
+    said = restated(model, job, quote, is_led)
+    return "" if not said or said in earlier or is_repeat(model, job, earlier, said) else said
 
 
-def _stands_alone(job: Job, quote: Quote) -> bool:
-    return quote.kind == "sentence" and not quote.lead_in and len(with_context(job, quote)) == 1
+def _make(model: Model, job: Job, point: Point, words: int, choice: int) -> list[Told]:
+    """From the best passage, or a later `choice`. When those run out, the words are drawn at random."""
+    found: list[Told] = []
+    if passages := list(islice(serving(model, job, point), choice + 1)):
+        sample, place = divmod(choice, len(passages))
+        found = _note(job, _told(model, job, passages[place], words, point, sample))
+    # A second draw of a failed reply is seldom true. One sentence, restated, nearly always is.
+    if not found and (quote := best_sentence(model, job, point)):
+        said = restated(model, job, quote, is_led=False) or _quoted(job, quote)
+        found = _note(job, [Told(said, (quote,))] if said else [])
+    said = " ".join(each.text for each in found)
+    if point.kind == "claim" and not (said and makes_point(model, job, said, point)):
+        found[:0] = _note(job, [Told(lead)] if (lead := from_note(model, point.text)) else [])
+    return found
 
 
-def _quoted(job: Job, quote: Quote) -> Told:
-    text = f"“{own_words(quote).rstrip('.')}”{job.credit(quote)}."
-    job.verdicts["fact", plain(text)] = True
-    return Told(text, (quote,))
+def _quoted(job: Job, quote: Quote) -> str:
+    """Nothing for an item of a list. Without "It will ship once:", "All tests pass" would read as a fact."""
+    return "" if quote.lead_in else f"“{own_words(quote).removesuffix('.')}”{job.credit(quote)}."
+
+
+def _told(model: Model, job: Job, passage: Passage, words: int, point: Point, sample: int) -> list[Told]:
+    """What a passage says on a point. An article then copies its code."""
+    code = [each for each in passage.quotes if _has_caption(each)]
+    is_shown = job.is_article and code and code[0].lead_in == passage.quotes[0].text  # its code is the answer
+    found = [] if is_shown else answer(model, job, passage, words, point, sample)
+    if not job.is_article:  # where the model bent a command, a post shows the source's own
+        short = [each for each in code if each.code.startswith("$ ")][:1]
+        return found or [Told(f"{_caption(each)} `{each.code[2:].splitlines()[0]}`", (each,)) for each in short]
+    for block in code:
+        if not found or (length(found) < words and _can_follow(job, block, found)):
+            found.append(Told(_caption(block), (block,)))
+    return found
+
+
+def _can_follow(job: Job, quote: Quote, told: Sequence[Told]) -> bool:
+    """A lead-in is told with what it introduces. "For example, this fails:" needs what stood before it."""
+    is_code = quote.kind == "code"
+    if not (job.is_article and _has_caption(quote) if is_code else quote.plain and not quote.text.endswith(":")):
+        return False
+    if not leans_back(plain(quote.lead_in) if is_code else quote.plain):
+        return True
+    section = (each for passage in job.library.section(quote.source, quote.section) for each in passage.quotes)
+    before = [each for each in section if each.start < quote.start and each.text != quote.lead_in]
+    return bool(before and told) and before[-1] in told[-1].quotes
+
+
+def _has_caption(quote: Quote) -> bool:
+    return quote.kind == "code" and bool(quote.lead_in) and not quote.lead_in[0].islower()  # not "which prints:"
+
+
+def _caption(code: Quote) -> str:
+    return one_line(plain(code.lead_in))
+
+
+def _note(job: Job, found: list[Told]) -> list[Told]:
+    job.passed |= {as_said(each.text) for each in found}
+    job.told |= {as_shown(each.text, job.rules): each.quotes for each in found}
+    return found

@@ -1,20 +1,21 @@
 """The evaluator. Code checks what is exact, and the model gets one narrow question at a time, in a fresh context."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import partial
+from collections.abc import Collection, Iterator, Sequence
 
 from agentcourse.models import Model
 from agentcourse.plumbing.markdown import blocks, plain
 from agentcourse.sources import Quote
 from agentcourse.text import figures, links_in, numerals, one_line, overlap, sentences
 from agentcourse.verify.checker import (
+    agrees,
     answers,
     evidence,
     is_claim,
     new_currencies,
     new_figures,
     supports,
+    surely_supports,
 )
 from agentcourse.writing.brief import Point
 from agentcourse.writing.job import Job
@@ -33,10 +34,10 @@ from agentcourse.writing.lint import (
 )
 
 WORD = r"[^\W\d_]+"  # a figure has to be copied, so it does not count
+CODE = r"(?<=`)[^`\s][^`]*(?=`(?!\w))|(?<![\w-])--[a-z][\w-]*"  # in backticks, or a command's flag
 COPIED = 10  # this many words in a row, shared with a source, are the source's
 LIFTED = 6  # and with an example post
 COVERED = 0.35  # a small model is unsure of a point that figures show, but all but certain of one that is absent
-ANNOUNCING = "Here is"  # how the writer opens when it has only a topic. No source could support such a line.
 
 
 def review(model: Model, job: Job, text: str) -> list[Review]:
@@ -57,16 +58,17 @@ def origins(job: Job, text: str) -> list[Review]:
 
 def _origins(job: Job, text: str) -> Iterator[Fault]:
     own = " ".join([job.guideline, *job.said])
+    gathered = f"{own} {evidence(job.quotes)}"
     lifted = {run for example in job.profile.examples for run in _runs(example, LIFTED)}
     for sentence in prose_sentences(text):
         near = [quote for group in nearest(job, sentence) for quote in group]
-        known = f"{own} {evidence([*job.quotes, *near])}"
+        known = f"{gathered} {evidence(near)}"
         said = re.sub(r"https?://\S+", "", as_said(sentence))
         if invented := [each for each in new_figures(said, evidence(near)) if each not in figures(known)]:
             yield "fact", "research", sentence, f"No source has the figure {', '.join(invented)}."
         for sign in new_currencies(sentence, known):
             yield "fact", "research", sentence, f"No source has the currency {sign}."
-        for thing in [*links_in(sentence), *re.findall(r"`([^`]+)`", sentence)]:
+        for thing in [*links_in(sentence), *re.findall(CODE, sentence)]:
             if thing not in known and not job.library.contains(thing):
                 yield "fact", "research", sentence, f"No source has {thing}"
         unquoted = re.sub(QUOTED, " ¦ ", said)
@@ -90,15 +92,17 @@ def _runs(text: str, size: int) -> set[tuple[str, ...]]:
 def as_quotation(job: Job, sentence: str) -> str:
     """The sentence with quotation marks around the words that it shares with a source."""
     near = [quote for group in nearest(job, plain(sentence)) for quote in group]
-    theirs, found = _runs(" ".join(quote.plain for quote in near), COPIED), list(re.finditer(WORD, sentence))
+    unmarked = re.sub(QUOTED, lambda marked: "¦" * len(marked[0]), sentence)
+    theirs, found = _runs(" ".join(quote.plain for quote in near), COPIED), list(re.finditer(f"{WORD}|¦", unmarked))
     said = [word[0].lower() for word in found]
-    starts = [n for n in range(len(found)) if tuple(said[n : n + COPIED]) in theirs]
-    if not starts or re.search(QUOTED, sentence):
+    if not (starts := [n for n in range(len(found)) if tuple(said[n : n + COPIED]) in theirs]):
         return sentence
     last = next(n for n in starts if n + 1 not in starts)
     # The marks stand between words, so that they cannot split a command.
     start, end = sentence.rfind(" ", 0, found[starts[0]].start()) + 1, found[last + COPIED - 1].end()
     end += len(sentence[end:].partition(" ")[0].rstrip(".,;:?"))
+    if any(plain(sentence) == one_line(quote.plain) for quote in near):  # all of it is theirs
+        start, end = 0, len(sentence) - sentence.endswith((".", ":"))
     credit = job.credit(max(near, key=lambda quote: overlap(sentence[start:end], quote.plain)))
     return f"{sentence[:start]}“{sentence[start:end]}”{credit}{sentence[end:]}"
 
@@ -119,35 +123,24 @@ def nearest(job: Job, sentence: str) -> list[list[Quote]]:
     return [list(best.quotes), list(other.quotes if other.source != best.source else best.quotes + other.quotes)]
 
 
-def ask(job: Job, key: tuple[str, ...], question: Callable[[], bool]) -> bool:
-    if key not in job.verdicts:
-        job.verdicts[key] = question()
-    return job.verdicts[key]
-
-
 def check_fact(model: Model, job: Job, sentence: str) -> Review | None:
     """Nothing, if a source or the author says it, or if it claims nothing."""
     said = as_said(sentence)
-    groups = nearest(job, said)
-    own = max(job.own_words, key=lambda each: overlap(said, each))
-
-    def holds() -> bool:
-        asked = f"Topic: {job.brief.topic}\nFirst line: {said}\n\nDoes that line only introduce the topic?"
-        if said.startswith(ANNOUNCING) and model.chance_of_yes(asked) >= 0.5:
-            return True
-        passages = [f"{evidence(quotes)}\n\nThe author adds: {own}" for quotes in groups] or [own]
-        return (
-            supports(model, passages[0], said)
-            or not is_claim(model, said)
-            or any(supports(model, each, said) for each in passages[1:])
-        )
-
+    if re.sub("[“”]", "", said) in job.passed:  # the editor may have put a part of it in quotation marks
+        return None
+    if said in job.own_words or said.endswith("?") or not words(re.sub(r"#\w+", "", said)):
+        return None
     if said.endswith(":") and job.library.contains(said):  # a source's own caption for its code
         return None
-    if said.endswith("?") or not words(re.sub(r"#\w+", "", said)) or said == own or ask(job, ("fact", said), holds):
+    groups, own = nearest(job, said), max(job.own_words, key=lambda each: overlap(said, each))
+    first, *others = [f"{evidence(quotes)}\n\nThe author adds: {own}" for quotes in groups] or [own]
+    near = tuple(groups[0] if groups else ())
+    if job.once(supports, model, first, said) or not job.once(is_claim, model, said, near):
         return None
-    given = evidence(groups[0]) if groups else ""
-    return Review(kind="fact", profile="research", location=sentence, comment="No source says this.", evidence=given)
+    if any(job.once(supports, model, each, said) for each in others):
+        return None
+    comment = "No source says this."
+    return Review(kind="fact", profile="research", location=sentence, comment=comment, evidence=evidence(near))
 
 
 def unsupported_claims(model: Model, job: Job, text: str, skip: Collection[str] = ()) -> Iterator[Review]:
@@ -161,30 +154,28 @@ def makes_point(model: Model, job: Job, text: str, point: Point) -> bool:
         fits = f"Instruction for a post: {point.text}\nIts {place} line: {line}\n\nDoes that line fit the instruction?"
         if wants_question(model, job, point) and "?" not in line:
             return False
-        return ask(job, (fits,), lambda: model.chance_of_yes(fits) >= 0.5)
+        return job.once(agrees, model, fits)
     likeliest = sorted(found, key=lambda each: -overlap(point.text, each))
     if point.kind == "instruction":  # a small model cannot tell whether an order was followed, but it knows an answer
-        asked, parts = point.question or point.text, [plain(each) for each in likeliest[:5]]
+        parts = [plain(each) for each in likeliest[:5]]
         if job.is_article:  # the answer may be a block of code
             parts = re.split(r"\n+## .*\n+", text.partition(SOURCES)[0])
             parts = sorted(parts, key=lambda each: -overlap(point.text, each))[:3]
-        return any(ask(job, (asked, each), partial(answers, model, each, asked)) for each in parts)
+        return any(job.once(answers, model, each, point.asked) for each in parts)
     alone, near, wider = (" ".join(plain(each) for each in found if each in likeliest[:n]) for n in (1, 2, 5))
+    # A claim is also made when it follows from the post, as "under an hour" does from "47 minutes".
+    return any(
+        job.once(_covers, model, few, point.text) or job.once(supports, model, more, point.text)
+        for few, more in [(alone, alone), (near, wider)]  # alone is how its writer checked it
+    )
 
-    def is_made() -> bool:
-        # A claim is also made when it follows from the post, as "under an hour" does from "47 minutes".
-        return any(
-            model.chance_of_yes(f'{few}\n\nDoes the text above cover this point: "{point.text}"?') >= COVERED
-            or supports(model, more, point.text)
-            for few, more in dict.fromkeys([(near, wider), (alone, alone)])  # alone is how its writer checked it
-        )
 
-    return ask(job, ("point", point.text, wider), is_made)
+def _covers(model: Model, text: str, point: str) -> bool:
+    return model.chance_of_yes(f'{text}\n\nDoes the text above cover this point: "{point}"?') >= COVERED
 
 
 def wants_question(model: Model, job: Job, point: Point) -> bool:
-    asked = f'A writer is told: "{point.text}"\n\nIs the writer told to write a question?'
-    return ask(job, (asked,), lambda: model.chance_of_yes(asked) >= 0.5)
+    return job.once(agrees, model, f'A writer is told: "{point.text}"\n\nIs the writer told to write a question?')
 
 
 def missing(point: Point) -> Review:
@@ -196,11 +187,12 @@ def missing_points(model: Model, job: Job, text: str) -> Iterator[Review]:
     return (missing(point) for point in job.brief.points if not makes_point(model, job, text, point))
 
 
+def mentioning(model: Model, text: str, thing: str) -> float:
+    return model.chance_of_yes(f'{one_line(text)}\n\nDoes the text above mention this: "{thing}"?')
+
+
 def mentions(model: Model, job: Job, text: str, thing: str) -> bool:
-    question = f'{one_line(text)}\n\nDoes the text above mention this: "{thing}"?'
-    return thing.lower().rstrip(".") in text.lower() or ask(
-        job, (question,), lambda: model.chance_of_yes(question) >= 0.5
-    )
+    return thing.lower().rstrip(".") in text.lower() or job.once(mentioning, model, text, thing) >= 0.5
 
 
 def is_sound(model: Model, job: Job, passage: str, old: str = "") -> bool:
@@ -221,7 +213,7 @@ def constraints(model: Model, job: Job, text: str) -> Iterator[Review]:
                 yield Review(kind="excluded", profile="guideline", location=sentence, comment=f"It mentions: {thing}")
     for line in job.brief.constraints:
         question = f'{text.partition(SOURCES)[0]}\n\nThe writer was told: "{line}"\nDoes the text above follow that?'
-        if not ask(job, (question,), lambda question=question: model.chance_of_yes(question) >= 0.5):  # type: ignore[misc]
+        if not job.once(agrees, model, question):
             yield Review(
                 kind="constraint", profile="guideline", location="", comment=f"Not followed: {line}", evidence=line
             )
@@ -237,7 +229,7 @@ def repeats(model: Model, job: Job, text: str) -> Iterator[Review]:
 
 
 def is_repeat(model: Model, job: Job, others: Sequence[str], sentence: str) -> bool:
-    """The model is asked about the likest other sentence, if that has half of its words and all of its figures."""
+    """The model is asked about the likest other sentence, unless this one has a figure that that one lacks."""
     like = max(others, key=lambda each: overlap(sentence, each), default="")
-    may_be = overlap(sentence, like) >= 0.5 and numerals(plain(sentence)) <= numerals(like)
-    return may_be and ask(job, ("repeat", like, sentence), lambda: supports(model, like, sentence))
+    may_be = like and numerals(plain(sentence)) <= numerals(like)
+    return bool(may_be) and job.once(surely_supports, model, f"Said earlier: {as_said(like)}", as_said(sentence))

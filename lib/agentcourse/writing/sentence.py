@@ -1,28 +1,38 @@
-"""One fact of a source in other words, checked against its own quote.
-
-Given two facts, a small model joins them into a false one. Given the topic too, it writes that into every sentence.
-"""
+"""What the model says of one passage, as far as that passage bears it out."""
 
 import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from agentcourse.models import Model
 from agentcourse.models.choices import as_turns
 from agentcourse.plumbing.markdown import plain
-from agentcourse.sources import Quote
-from agentcourse.text import keywords, one_line, sentences, stem, terms, unsupported
-from agentcourse.verify.checker import evidence, supports, surely_supports
+from agentcourse.sources import Passage, Quote
+from agentcourse.sources.guidelines import items
+from agentcourse.text import as_spelt, numerals, one_line, sentences, unsupported
+from agentcourse.verify.checker import closest, evidence, fully_supports, supports, surely_supports
 from agentcourse.verify.saying import attempt, borrows
-from agentcourse.writing.facts import with_context
-from agentcourse.writing.job import Job
-from agentcourse.writing.lint import as_shown, wording
-from agentcourse.writing.reviewer import COPIED, WORD, as_quotation, origins
+from agentcourse.writing.brief import Point
+from agentcourse.writing.job import UNNAMED, Job
+from agentcourse.writing.lint import as_said, as_shown, wording
+from agentcourse.writing.reviewer import COPIED, origins
 
+SENTENCE = 17  # words, in an ordinary one
+COUNTS = ("one short sentence", "two short sentences")
+# Asked for details where there are none, it invents them, and the checks miss that.
+TASKS = {
+    "claim": 'What exactly does the text above say about this? "{point}" Answer in one short sentence, and give only '
+    "the fact.",
+    "figures": 'What evidence does the text above give for this? "{point}" Answer in one short sentence. State only '
+    "the fact, with its figures, and do not refer to the text.",
+    "instruction": "Answer in {count}, from the text above alone: {point}",
+    "more": "From the text above alone, sum it up in {count}.",
+}
 # Told to use its own words, it loses the ones that matter: "wrong replies fell" becomes "replies fell".
-TASK = (
+RESTATE = (
     "You retell one fact from a source, for a post. Put its parts in another order, and cut filler. "
     "Keep its nouns, adjectives, figures and commands. Add nothing."
 )
-THEIRS = '\n(Write "the team" or "its", never "we" or "our".)'
 EXAMPLES = {
     "Our crew had been instructed to log coolant pressure once per shift, which meant that a slow leak went unnoticed "
     "for roughly 9 hours.": "A slow leak went unnoticed for roughly 9 hours, because the crew logged coolant pressure "
@@ -32,60 +42,98 @@ EXAMPLES = {
     "retention period.",
     "14:20 - Pump restart attempted, fails due to seized bearing": "At 14:20, a pump restart failed because of a "
     "seized bearing.",
-    f"It is important to note that we saw our late deliveries fall from 40 to 6 a month.{THEIRS}": "The team's late "
-    "deliveries fell from 40 a month to 6.",
+    f"It is important to note that we saw our late deliveries fall from 40 to 6 a month.\n({UNNAMED})": "The team's "
+    "late deliveries fell from 40 a month to 6.",
+    "Duration: 09:00 to 11:30 (150 minutes)": "It lasted 150 minutes, from 09:00 to 11:30.",
     "All 4 stations have step-free access.\n(Listed under: The old line will be closed once)": "Once all 4 stations "
     "have step-free access, the old line will close.",
 }
-SHORTER, CLOSER = "Do not copy it. Turn it round, and make it shorter.", "Keep closer to what it says."
-AGAIN = "Try again, with the last part first."
+SHORTER = "Do not copy it. Turn it round, and make it shorter."
+PREAMBLE = r"^The text [\w ]{1,30}? that (.)"  # "states that", "provides evidence that"
 FOOTNOTE = r" \[\d+\]"
 
 
-def sentence(model: Model, job: Job, quote: Quote, needed: bool, sample: int = 0) -> str:
-    """The quote retold, if no check objects. An answer that is `needed` gets a third try, and may be partly quoted."""
-    (*before, _), is_code = with_context(job, quote), quote.kind == "code"
-    own, given = own_words(quote), evidence([*before, quote])
-    length = len(re.findall(WORD, own))
-    notes = [
-        # A lead-in that comes first is retold with every item of its list.
-        f"\n(Listed under: {plain(quote.lead_in).rstrip(':')})" * bool(quote.lead_in and not is_code),
-        f"\n(Name what it refers to. The sentence before it: {before[0].plain})" if before else "",
-        THEIRS * any(each.kind == "voice" for each in wording(own, job.rules)),
-        f"\n({SHORTER})" * (length >= 2 * COPIED),  # or a long one comes back as a copy
-    ]
-    fact, system = own + "".join(notes), "\n\n".join(filter(None, [job.profile.voice, job.bans, f"{TASK} {job.voice}"]))
+class Told(NamedTuple):
+    text: str
+    quotes: tuple[Quote, ...] = ()
 
-    def objection(new: str) -> str:
-        if faults := [*wording(new, job.rules), *origins(job, new), *origins(job, as_shown(new, job.rules))]:
-            return SHORTER if faults[0].kind == "copied" else faults[0].comment
-        if not new or borrows(new, EXAMPLES, given + fact) or unsupported(new.partition(" ")[2], given):
-            return CLOSER
-        if (new.endswith(":") and not is_code) or not surely_supports(model, given, plain(new)):
-            return CLOSER
+
+def length(told: Sequence[Told]) -> int:
+    code = [quote.code for each in told for quote in each.quotes if quote.kind == "code"]
+    return len(" ".join([*(each.text for each in told), *code]).split())
+
+
+def answer(model: Model, job: Job, passage: Passage, words: int, point: Point, sample: int) -> list[Told]:
+    """A sentence or two on a point."""
+
+    def said(task: str, count: int = 0) -> list[Told]:
+        prompt = TASKS[task].format(count=COUNTS[count], point=point.asked)
+        return list(_said(model, job, passage.quotes, prompt, words, None if task == "more" else point, sample))
+
+    if point.kind != "claim":
+        return said("instruction", words >= 2 * SENTENCE)
+    if any(numerals(each.plain) for each in passage.quotes if each.kind != "code"):
+        found = said("figures")
+        return [] if [each.text for each in found] == [point.text] else found  # a bare echo has left them out
+    gist = said("more")  # without it, the paragraph would only echo the claim
+    if any(job.once(surely_supports, model, each.text, point.text) for each in gist):
+        return gist
+    found = said("claim")
+    return found + gist * (length(found + gist) <= words)
+
+
+def _said(
+    model: Model, job: Job, quotes: Sequence[Quote], task: str, words: int, point: Point | None = None, sample: int = 0
+) -> Iterator[Told]:
+    """The reply's sentences, as far as they fit and are borne out."""
+    given, prose = evidence(quotes), [each for each in quotes if each.kind != "code"]
+    prompt = f"{given}\n\n{task} {job.voice_for(given)}".strip()
+    reply = as_spelt(" ".join(items(job.once(attempt, model, prompt, 200, job.bans, sample))), given)
+    reply = re.sub(PREAMBLE, lambda found: found[1].upper(), reply)
+    basis = given + (f"\n\nThe author adds: {point.text}" if point and point.kind == "claim" else "")
+    for number, sentence in enumerate(sentences(reply)):
+        words, said = words - len(sentence.split()), as_said(sentence)
+        if (number and words < 0) or not _is_whole(said) or _is_invented(job, sentence, given):
+            return
+        checks = [(supports, basis)]
+        if number or not point:  # what the point can do without must also pass a check that flags some true sentences
+            checks.append((fully_supports, evidence(closest(said, quotes))))
+        if not all(job.once(check, model, against, said) for check, against in checks):
+            return
+        yield Told(sentence, closest(said, prose) if prose else ())
+
+
+def restated(model: Model, job: Job, quote: Quote, is_led: bool) -> str:
+    """One sentence in other words, or nothing. Asked to sum up several, a small model turns causes round."""
+    own, given = own_words(quote), evidence([quote])
+    fact = own + f"\n(Listed under: {plain(quote.lead_in).rstrip(':')})" * bool(quote.lead_in and not is_led)
+    fact += f"\n({voice})" if (voice := job.voice_for(own)) else ""
+    for prompt in (fact, f"{fact}\n({SHORTER})"):
+        new = as_spelt(one_line(job.once(_restating, model, prompt, f"{job.bans}\n\n{RESTATE}".strip())), given)
+        if not _is_whole(new) or borrows(new, EXAMPLES, given + fact) or _is_invented(job, new, given):
+            continue
+        if wording(new, job.rules) or origins(job, as_shown(new, job.rules)):
+            continue
         # A short fact has no filler, so all of it must follow from its retelling.
-        if length < COPIED and not supports(model, plain(new), own):
-            lost = [word for word in keywords(own) if stem(word) not in terms(new)]
-            return f"Keep these words: {', '.join(lost)}." if lost else CLOSER
-        return ""
-
-    # Of code only the lead-in is retold. One as short as "To install it:" is a caption, and comes with its block.
-    new = own if is_code and not origins(job, own) and not wording(own, job.rules) else ""
-    copies = []
-    for _ in range(0 if new else 2 + needed):
-        new = one_line(attempt(model, as_turns(EXAMPLES, fact), 150, system, sample))
-        if not (hint := objection(new)):
-            break
-        if hint == SHORTER and needed and not is_code and not before:
-            copies.append(as_quotation(job, as_shown(new, job.rules)))
-        new, fact = "", f"{fact}\n({AGAIN if hint in fact else hint})"
-    new = new or next((each for each in copies if not objection(each)), "")
-    if new and is_code:
-        new = f"{new.rstrip('.:')}:" + f" `{quote.code.removeprefix('$ ')}`" * (not job.is_article)
-    # These checks were stricter than the reviewer's, which need not be paid for as well.
-    job.verdicts |= {("fact", plain(each)): True for each in sentences(new)}
-    return as_shown(new, job.rules)
+        is_kept = len(own.split()) >= COPIED or job.once(supports, model, plain(new), own)
+        if is_kept and job.once(surely_supports, model, given, plain(new)):
+            return new
+    return ""
 
 
 def own_words(quote: Quote) -> str:
-    return plain(quote.lead_in) if quote.kind == "code" else one_line(re.sub(FOOTNOTE, "", quote.plain))
+    return one_line(re.sub(FOOTNOTE, "", quote.plain))
+
+
+def _restating(model: Model, fact: str, system: str) -> str:
+    return attempt(model, as_turns(EXAMPLES, fact), 150, system)
+
+
+def _is_whole(sentence: str) -> bool:
+    return not (sentence[-1:] in ":" or sentence[-1].isalnum())
+
+
+def _is_invented(job: Job, sentence: str, given: str) -> bool:
+    strangers = unsupported(sentence.partition(" ")[2], f"{given} {job.guideline}")  # a first word has a capital anyway
+    is_aside = "the text" in sentence.lower() and "the text" not in given.lower()  # the prompt's name for the passage
+    return bool(strangers) or is_aside or any(each.kind == "fact" for each in origins(job, sentence))

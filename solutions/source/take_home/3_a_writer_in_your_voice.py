@@ -179,7 +179,7 @@ def calibrate(judges, dev, test):
 # Agreement("my judge", labels, verdicts, brief_of_each_post).row()
 # ```
 #
-# `draft` adds an opening and a closing line. For a text of a sentence or two, use `paragraph(model, job, job.body[0], passages, words, sample=n)` from the same module, with `job.library.search(...)` for the passages.
+# `draft` adds an opening and a closing line, and on the embedded model it keeps to the sources' manner. For a sentence or two in your character's voice on any model, use `paragraph(model, job, job.body[0], passages, words, sample=n)` from the same module, with `job.library.search(...)` for the passages.
 #
 # `Agreement` is the class behind lesson 13's tables. After the name come three lists, with one entry for each text: your labels, the judge's verdicts, and the name of its brief. The intervals need the last, because texts from one brief are alike and are resampled together.
 

@@ -1,0 +1,74 @@
+"""Bring a text to its length, with no point lost and nothing made up."""
+
+import re
+
+from agentcourse.models import Model
+from agentcourse.models.choices import as_turns
+from agentcourse.plumbing.markdown import plain
+from agentcourse.sources.guidelines import items
+from agentcourse.text import as_spelt, one_line, sentences
+from agentcourse.verify.checker import fully_supports
+from agentcourse.verify.saying import attempt
+from agentcourse.writing.brief import Point
+from agentcourse.writing.draft import laid_out, sources, tell
+from agentcourse.writing.frame import is_roomy
+from agentcourse.writing.job import Job
+from agentcourse.writing.lint import MARKS, SOURCES, as_shown, paragraphs, size
+from agentcourse.writing.places import drop, home, insert
+from agentcourse.writing.reviewer import makes_point
+
+# Given a number of words to reach, a small model turns "without backoff" into "rapid backoff".
+SHORTEN = "Shorten the text by deleting its least important words. Change and add nothing."
+EXAMPLES = {
+    "The old pump, which had been in service since 1990, ran dry in May, causing a great deal of damage to its "
+    "seals.": "The old pump ran dry in May, causing damage to its seals.",
+    "To free up space, you can simply run `tarn sweep` from any folder at any time.": "To free up space, run "
+    "`tarn sweep`.",
+    "Night ferries without a second pilot were delayed by fog, making the backlog worse.": "Night ferries without a "
+    "second pilot were delayed by fog.",
+}
+
+
+def fit(model: Model, job: Job, text: str, sample: int = 0) -> str:
+    """A model cannot count, so code counts, and asks for one paragraph at a time to be shorter or to be added."""
+    for unit, (least, most) in job.rules.length.items():
+        for old in sorted(paragraphs(text), key=len, reverse=True):
+            if most and size(text, unit) > most:
+                text = _shorten(model, job, text, re.sub(MARKS, "", old, count=1), sample)
+        while most and size(text, unit) > most and (shorter := _without_a_detail(model, job, text)):
+            text = shorter
+        for number, point in enumerate(job.body):
+            if (lack := least - size(text, unit)) > 0:
+                length = 15 + lack // (len(job.body) - number) // (1 if unit == "words" else 6)
+                text = _extend(model, job, text, point, length, sample)
+    return text
+
+
+def _without_a_detail(model: Model, job: Job, text: str) -> str:
+    """The text less a paragraph's last sentence, if one can go and leave every point made."""
+    made = [point for point in job.body if makes_point(model, job, text, point)]
+    longest_first = sorted(map(sentences, paragraphs(text)), key=len, reverse=True)
+    cut = (drop(text, found[-1]) for found in longest_first if len(found) > 1)
+    return next((new for new in cut if new != text and all(makes_point(model, job, new, each) for each in made)), "")
+
+
+def _extend(model: Model, job: Job, text: str, point: Point, length: int, sample: int) -> str:
+    """More on a point, after the paragraph that makes it."""
+    body, _, listed = text.partition(SOURCES)
+    cited = [plain(each) for each in items(listed)]
+    told = tell(model, job, point, length, body, sample, is_made=True)
+    if not (new := "\n\n".join(laid_out(job, told, cited if listed else None))):
+        return text
+    made = home(job, body, point)
+    # In an article, at the end of its section, so that no code is parted from its paragraph.
+    end = body.find("\n\n## ", body.find(made)) if job.is_article else body.find(made) + len(made)
+    body = insert(body, new) if end < 0 or made.endswith(":") else f"{body[:end]}\n\n{new}{body[end:]}"
+    return body + sources(cited)
+
+
+def _shorten(model: Model, job: Job, text: str, old: str, sample: int) -> str:
+    task = SHORTEN + f" Keep at most {len(old.split()) * 3 // 5 + 1} words." * is_roomy(model)
+    reply = attempt(model, as_turns(EXAMPLES, old), 100 + len(old) // 2, task, sample)
+    new = as_shown(as_spelt(one_line(reply), old), job.rules)
+    is_shorter = len(new) < len(old) and new[-1:] == old[-1:]  # a question stays one, and so does a lead-in
+    return text.replace(old, new, 1) if is_shorter and fully_supports(model, plain(old), plain(new)) else text
