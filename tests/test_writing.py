@@ -21,7 +21,7 @@ from agentcourse.writing.editor import edit
 from agentcourse.writing.image import make_image
 from agentcourse.writing.loop import improve, refine
 from agentcourse.writing.profiles import PROFILES
-from agentcourse.writing.reviewer import as_quotation, check_fact, exact, makes_point, review
+from agentcourse.writing.reviewer import as_quotation, check_fact, exact, makes_point, origins, review
 from agentcourse.writing.versions import Version, load_versions
 from standins import actor
 
@@ -606,9 +606,9 @@ def test_the_voice_is_mentioned_only_where_the_source_has_one(source, told):
 
 
 def test_a_name_keeps_the_case_that_its_source_gives_it():
-    Path("research.md").write_text("Wrong picks fell under uv in CI, the old ci job.")
-    model = writer(text="With UV in CI, wrong picks fell.", kind="request")
-    assert "With uv in CI, wrong picks fell." in draft(model, read_job(".", model=model))
+    Path("research.md").write_text("Wrong picks fell for us under uv in CI, the old ci job.")
+    model = writer(text="With UV in US CI, wrong picks fell.", kind="request")
+    assert "With uv in US CI, wrong picks fell." in draft(model, read_job(".", model=model))
 
 
 def test_where_the_model_bends_a_command_a_post_shows_the_sources_own():
@@ -651,6 +651,22 @@ def test_a_restated_fact_that_fails_any_check_gives_way_to_a_quotation(said, no,
     assert draft(model, read_job(".", model=model)).split("\n\n")[1:-1] == [
         said if kept else "“Wrong picks fell by May”."
     ]
+
+
+def test_the_words_between_two_pieces_of_code_are_not_code():
+    Path("research.md").write_text("Run `auk trim` with `--all` to cut the tool list.")
+    job = read_job(".", "article")
+    found = origins(job, "Use `auk trim`, and then add `--all` or --fast.")
+    assert [each.comment for each in found] == ["No source has --fast"]
+
+
+def test_an_exclusion_in_a_documents_title_leaves_its_sentences():
+    Path("docs").mkdir()
+    Path("docs/a.md").write_text("# Acme's review\n\nThe tool list was cut.\n\n## Acme's prices\n\nThe list cost more.")
+    Path("guideline.md").write_text(f"{GUIDELINE}## Do not mention\n- Acme")
+    Path("research.md").unlink()
+    research(actor(), "guideline.md", "docs", ".")
+    assert [quote.text for quote in read_job(".").quotes] == ["The tool list was cut."]
 
 
 def test_a_figure_in_the_title_of_the_research_has_a_source():

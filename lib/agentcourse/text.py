@@ -118,9 +118,8 @@ def names(text: str) -> list[str]:
 def as_spelt(text: str, source: str) -> str:
     """A model likes to put a short name in capitals: "UV", where its source has only "uv"."""
     known = set(re.findall(r"\w+", source))
-    return re.sub(
-        r"\b[A-Z]{2,}\b", lambda w: w[0].lower() if w[0] not in known and w[0].lower() in known else w[0], text
-    )
+    shouted = {word.upper(): word for word in known - STOP_WORDS if word.islower() and word.upper() not in known}
+    return re.sub(r"\b[A-Z]{2,}\b", lambda word: shouted.get(word[0], word[0]), text)
 
 
 def unsupported(claim: str, evidence: str) -> list[str]:

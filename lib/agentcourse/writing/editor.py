@@ -66,7 +66,7 @@ def reword(model: Model, job: Job, text: str, review: Review, sample: int) -> st
     task += f" {job.voice if review.kind == 'voice' else job.voice_for(basis)}"
     prompt = topic + f"The source says:\n{basis}\n\n" * is_fact + f"A sentence of the post: {old}\n\n{task}"
     others = [each for each in prose_sentences(text) if each != review.location]
-    # A copied sentence is at least true. A small model garbles one in three when it turns them round.
+    # A copied sentence is at least true. A small model often garbles it when it turns it round.
     for attempt in range({"excluded": 0, "copied": int(is_roomy(model))}.get(review.kind, TRIES)):
         new = write_sentences(model, job, prompt, 1, TRIES * sample + attempt, old)
         new = f"{new.rstrip('.:')}:" if old.endswith(":") else new  # a lead-in stays one

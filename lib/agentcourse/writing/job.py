@@ -15,7 +15,6 @@ from agentcourse.plumbing.markdown import blocks
 from agentcourse.sources import Document, Library, Passage, Quote
 from agentcourse.sources.guidelines import items
 from agentcourse.sources.handover import is_edited, saved_findings
-from agentcourse.verify.checker import evidence
 from agentcourse.writing.brief import PRONOUNS, Brief, Point, read_guideline
 from agentcourse.writing.profiles import Profile, load_profile
 from agentcourse.writing.rules import Rules
@@ -86,12 +85,14 @@ class Job:
         return self.allowed(dict.fromkeys(each for rank in ranks for each in rank if each))
 
     def allowed(self, passages: Iterable[Passage]) -> list[Passage]:
-        """Without the sentences that name something excluded."""
+        """Without the sentences that name something excluded, or stand under a heading or a lead-in that does."""
         banned = [each.lower().rstrip(".") for each in self.brief.exclusions]
-        kept = {
-            p: tuple(q for q in p.quotes if not any(each in evidence([q]).lower() for each in banned)) for p in passages
-        }
-        return [replace(passage, quotes=quotes) for passage, quotes in kept.items() if quotes]
+
+        def is_allowed(quote: Quote) -> bool:
+            return not any(each in f"{quote.section} {quote.lead_in} {quote.text}".lower() for each in banned)
+
+        kept = (replace(each, quotes=tuple(filter(is_allowed, each.quotes))) for each in passages)
+        return [each for each in kept if each.quotes]
 
     def about(self, *names: str) -> str:
         lines = [f"{name.title()}: {self.brief.about[name]}" for name in names if name in self.brief.about]

@@ -34,7 +34,7 @@ from agentcourse.writing.lint import (
 )
 
 WORD = r"[^\W\d_]+"  # a figure has to be copied, so it does not count
-CODE = r"(?<=`)[^`\s][^`]*(?=`(?!\w))|(?<![\w-])--[a-z][\w-]*"  # in backticks, or a command's flag
+CODE = r"`([^`]+)`|(?<![\w-])(--[a-z][\w-]*)"  # in backticks, or a command's flag
 COPIED = 10  # this many words in a row, shared with a source, are the source's
 LIFTED = 6  # and with an example post
 COVERED = 0.35  # a small model is unsure of a point that figures show, but all but certain of one that is absent
@@ -68,7 +68,7 @@ def _origins(job: Job, text: str) -> Iterator[Fault]:
             yield "fact", "research", sentence, f"No source has the figure {', '.join(invented)}."
         for sign in new_currencies(sentence, known):
             yield "fact", "research", sentence, f"No source has the currency {sign}."
-        for thing in [*links_in(sentence), *re.findall(CODE, sentence)]:
+        for thing in [*links_in(sentence), *map("".join, re.findall(CODE, sentence))]:
             if thing not in known and not job.library.contains(thing):
                 yield "fact", "research", sentence, f"No source has {thing}"
         unquoted = re.sub(QUOTED, " ¦ ", said)
