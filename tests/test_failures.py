@@ -48,10 +48,23 @@ def test_a_spent_quota_is_told_apart(start, waits, limit, wait, tries):
 
 def test_many_threads_all_get_through_the_free_tier(start, monkeypatch):
     server, model = start(providers.FreeGemini)
-    sleep, server.clock = time.sleep, lambda: time.monotonic() * 200
-    monkeypatch.setattr("agentcourse.models.hosted.sleep", lambda seconds: sleep(seconds / 200))
+    now, server.clock = 0.0, lambda: now
+
+    def sleep(seconds):  # the server's clock moves only when a caller waits, however slow this machine is
+        nonlocal now
+        until = now + seconds
+        time.sleep(seconds / 60)
+        now = max(now, until)
+
+    monkeypatch.setattr("agentcourse.models.hosted.sleep", sleep)
     assert all(reply.text for reply in parallel(model.chat, ["Hi"] * 47, workers=47))
     assert server.throttled > 0
+
+
+def test_threads_share_one_client(served, monkeypatch):
+    made, connect = [], served[1].connect
+    monkeypatch.setattr(served[1], "connect", lambda: made.append(time.sleep(0.05)) or connect())
+    assert len(set(parallel(lambda _: served[1].client, range(8), workers=8))) == len(made) == 1
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """Anthropic, through the Messages API."""
 
 from dataclasses import replace
-from functools import cached_property
 from itertools import groupby
 from typing import Any
 
@@ -25,8 +24,7 @@ FINISHES: dict[str, Any] = {
 class Anthropic(Hosted):
     provider = "anthropic"
 
-    @cached_property
-    def client(self) -> Any:
+    def connect(self) -> Any:
         import anthropic
 
         base_url = setting("ANTHROPIC_BASE_URL", "https://api.anthropic.com")

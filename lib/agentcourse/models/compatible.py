@@ -55,8 +55,7 @@ class Compatible(Hosted):
     def window(self, tokens: int) -> None:
         self.chosen_window = tokens
 
-    @cached_property
-    def client(self) -> Any:
+    def connect(self) -> Any:
         # One POST needs no SDK, and importing OpenAI's takes longer than all the rest of a command.
         import httpx2
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
 from typing import Any
 
 from agentcourse.models.base import OnText
@@ -15,8 +14,7 @@ from agentcourse.plumbing.settings import setting
 class Gemini(Hosted):
     provider = "gemini"
 
-    @cached_property
-    def client(self) -> Any:
+    def connect(self) -> Any:
         from google import genai
         from google.genai.types import HttpOptions, HttpRetryOptions
 

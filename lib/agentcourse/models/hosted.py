@@ -1,5 +1,6 @@
 """What the adapters share: keys, prices and retries."""
 
+import threading
 from collections import Counter
 from contextvars import ContextVar
 from dataclasses import replace
@@ -29,6 +30,7 @@ SEARCH_PRICE = 0.035  # dollars counted for a request that may search; on the hi
 
 patience: ContextVar[float] = ContextVar("seconds of silence before a fallback takes over", default=0)
 _answered: Counter[str] = Counter()
+_connecting = threading.Lock()
 
 
 class Hosted(Model):
@@ -87,6 +89,17 @@ class Hosted(Model):
             sleep(pause)
             waits.append(pause)
             waited += pause
+
+    @cached_property
+    def client(self) -> Any:
+        """Made once, however many threads ask. A spare one would close its connections when it was collected."""
+        with _connecting:
+            if "client" not in vars(self):
+                vars(self)["client"] = self.connect()
+            return vars(self)["client"]
+
+    def connect(self) -> Any:
+        raise NotImplementedError
 
     def attempt(self, request: Request, on_text: OnText) -> tuple[Message | BaseException, bool]:
         """One try: the reply or the failure, and whether the caller has seen some of its text."""

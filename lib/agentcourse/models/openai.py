@@ -1,6 +1,5 @@
 """OpenAI, through the Responses API."""
 
-from functools import cached_property
 from typing import Any
 
 from agentcourse.models.base import OnText
@@ -24,8 +23,7 @@ ASIDE = "commentary"  # the phase of a message that says what the model is about
 class OpenAI(Hosted):
     provider = "openai"
 
-    @cached_property
-    def client(self) -> Any:
+    def connect(self) -> Any:
         import openai
 
         base_url = setting("OPENAI_BASE_URL", "https://api.openai.com/v1")
