@@ -229,11 +229,11 @@ narrow = on_dev("narrow judge", judge)
 table(each.row() for each in [*(on_dev(name, each) for name, each in simple.items()), whole, narrow])
 
 # %% [markdown]
-# With our labels and the embedded model, this is the first judge whose kappa has an interval above zero. It is the same model that did no better than a coin a few cells ago. Only the questions have changed.
+# With our labels and the embedded model, this judge has by far the highest kappa, and the first F1 to beat *always fail*. It is the same model that did no better than a coin a few cells ago. Only the questions have changed.
 #
 # ## Test, once
 #
-# You may tune on dev as often as you like, and each time its score flatters you a little more. The test split is for one run, after the choice is made. Ours was made after this judge was finished.
+# You may tune on dev as often as you like, and each time its score flatters you a little more. The test split is for one run, after the choice is made. Ours was scored once, and the model that wrote most of it had not seen the judge.
 
 # %%
 test = load_posts("test")
@@ -245,14 +245,14 @@ splits = {"dev": narrow, "test": final}
 plot_bars({name: {"F1": round(each.f1, 2), "kappa": round(each.kappa, 2)} for name, each in splits.items()}, "score")
 
 # %% [markdown]
-# On the embedded model the score falls off a cliff. Kappa's interval includes zero, and F1 is no better than *always fail*. Look at the precision: it fails 16 of the 21 good posts. Here is why.
+# On the embedded model the score falls off a cliff. Kappa's interval includes zero, and F1 is hardly better than *always fail*. Look at the precision: it fails 16 of the 21 good posts. Here is why.
 
 # %%
 alarms = zip(test, final.verdicts, final.critiques, strict=True)
 table([{"post": post.id, "the judge's critique": said} for post, verdict, said in alarms if verdict != post.label][:5])
 
 # %% [markdown]
-# Those posts are sound. Dev holds our writer's posts, which stay close to their sources' words. These say "as warm as it ever was" for "still kept at 29 degrees", and a 3B model does not see that the two agree. A post has ten sentences, and one false alarm fails it. So this judge can gate our own writer, and it cannot review a person's prose. **A score holds only for texts like those it was measured on**, and dev alone would never have told us. The next step is a stronger model, tried on dev and then on a new test split.
+# Those posts are sound. Dev holds our writer's posts, which stay close to their sources' words. These say "as warm as it ever was" for "still kept at 29 degrees", and a 3B model does not see that the two agree. A post has ten sentences, and one false alarm fails it. So this judge beats chance on posts like dev's, and it cannot review a person's prose. **A score holds only for texts like those it was measured on**, and dev alone would never have told us. The next step is a stronger model, tried on dev and then on a new test split.
 #
 # ## Why five posts prove nothing
 #

@@ -104,9 +104,8 @@ def write_sentences(model: Model, job: Job, prompt: str, most: int, sample: int 
     fields: dict[str, Any] = {"sentences": (list[str], Field(min_length=1, max_length=most))}
     schema, system = create_model("Text", **fields), job.profile.style(is_roomy(model))
     reply: Any = model.extract(prompt.strip(), schema, system=system, max_tokens=100 + 90 * most, sample=sample)
-    new = " ".join(
-        sentences(as_spelt(one_line(" ".join(reply.sentences)), prompt))[:most]
-    )  # one item can hold a whole paragraph
+    said = as_spelt(one_line(" ".join(reply.sentences)), prompt)
+    new = " ".join(sentences(said)[:most])  # one item can hold a whole paragraph
     # A quotation mark ends a JSON string, so a sentence that needed one may stop short. It cannot replace a whole one.
     return "" if old.endswith((".", "?", "!", ":")) and new[-1:].isalnum() else new
 
