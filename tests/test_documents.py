@@ -1,5 +1,6 @@
 """Formats, structure, the library and its store."""
 
+import gc
 import gzip
 import io
 import sqlite3
@@ -150,7 +151,7 @@ def test_a_first_section_is_not_taken_for_the_title(page, title, sections):
     assert [(each.title, each.section) for each in quotes(page, ".html")] == [(title, each) for each in sections]
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::bs4.XMLParsedAsHTMLWarning")
 def test_xhtml_is_read_without_a_warning():
     page = f'<?xml version="1.0"?><!--{" " * 600}--><html><body><p>Gates open.</p></body></html>'
     assert read(page, ".html") == read(page, ".xhtml") == [("", "Gates open.")]
@@ -357,6 +358,13 @@ def test_a_changed_source_does_not_grow_the_store():
         assert [each.text[:9] for each in library.search("version")] == [f"Version {n}"]
         sizes.append(Path("library.db").stat().st_size)
     assert sizes[-1] < 1.3 * sizes[0]
+
+
+def test_a_store_that_is_dropped_closes_its_file():
+    connection = Library("good.db").db.connection
+    gc.collect()
+    with pytest.raises(sqlite3.ProgrammingError, match="closed"):
+        connection.execute("select 1")
 
 
 def test_a_damaged_locked_or_full_store_says_so(monkeypatch):

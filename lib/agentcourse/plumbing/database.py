@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import weakref
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,6 +28,7 @@ class Database:
         self.path, self.lock = path, threading.RLock()
         with self.explained():
             self.connection = sqlite3.connect(path, check_same_thread=False, timeout=WAIT)
+            weakref.finalize(self, self.connection.close)  # its owners have no `close` for a user to call
             found = self.run("pragma user_version")[0][0]
             check_format(path, found, version)
             for old in range(found or version, version):
