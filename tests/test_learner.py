@@ -27,7 +27,7 @@ from agentcourse.models import Schema, ScriptedModel, weights
 from agentcourse.models.current import use_model
 from agentcourse.plumbing import activity
 from agentcourse.plumbing.settings import SETTINGS, setting
-from agentcourse.teaching import fresh
+from agentcourse.teaching import fresh, todo
 from agentcourse.teaching.checks import judge
 from agentcourse.teaching.learner import check_file
 from agentcourse.threads import parallel
@@ -144,6 +144,17 @@ def test_a_failed_check_names_the_call_and_a_missing_return():
     said = judge("00.2", whole_message).message
     assert re.search(r"expected: 'No.'\n  actual: .*\n  last call: whole_message\(.*question='Is it far\?'", said)
     assert "nothing" not in said + judge("00.1", lambda text: 1 / 0).message
+
+
+def test_an_answer_that_leans_on_a_stub_is_told_which():
+    def estimate_tokens(text):
+        todo()
+
+    def is_quoted(quote, source):
+        return estimate_tokens(quote) and quote in source
+
+    assert vars(judge("00.1", estimate_tokens)) == {"status": "not attempted", "message": ""}
+    assert judge("00.3", is_quoted).message == "There is still a todo() in estimate_tokens."
 
 
 def test_a_key_applies_to_the_next_cell_and_is_never_shown(kernel):

@@ -3,6 +3,7 @@
 import inspect
 import logging
 import runpy
+import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,7 +21,7 @@ CHECKS = ROOT / "notebooks" / "checks"
 RETIRED: set[str] = set()  # the ids of deleted checks, which saved notebooks still call
 Check = Callable[..., None]
 _checks: dict[str, Check] = {}
-_stubs_reached: list[bool] = []
+_stubs_reached: list[str] = []  # the functions that called todo()
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,8 @@ class Mismatch(AssertionError):
 
 def todo() -> NoReturn:
     """Stands where an answer belongs."""
-    _stubs_reached.append(True)  # an agent would turn the error into a tool result, so it is noted here too
+    # An agent would turn the error into a tool result, so it is noted here too.
+    _stubs_reached.append(sys._getframe(1).f_code.co_name)
     raise NotImplementedError("Replace todo() with your answer.")
 
 
@@ -104,7 +106,10 @@ def judge(name: str, *answers: Any) -> Outcome:
         with fenced(), unmetered(), quietly(), watching(answers) as calls:
             check_of(name)(*answers)
     except (Exception, SystemExit) as error:
-        return Outcome("not attempted") if _stubs_reached else Outcome("failed", _explain(error, answers, calls))
+        if not _stubs_reached:
+            return Outcome("failed", _explain(error, answers, calls))
+    if _stubs_reached and (stub := _stubs_reached[0]) not in names:  # one method of several, or an earlier exercise
+        return Outcome("not attempted", f"There is still a todo() in {stub}.")
     return Outcome("not attempted" if _stubs_reached else "passed")
 
 
