@@ -148,4 +148,5 @@ def rehearse() -> None:
     from agentcourse.teaching.rehearsal import rehearse
 
     folder = rehearse()
-    print(f"Read {folder / 'workshop.ipynb'}. To fall back on it, set COURSE_RECORDINGS={folder} in .env.")
+    print(f"Read {folder / 'workshop.ipynb'}. To fall back on it, set COURSE_RECORDINGS={folder} in .env,")
+    print("and put replay after your provider in COURSE_MODEL, as in openai,replay,local.")

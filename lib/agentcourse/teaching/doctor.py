@@ -5,7 +5,7 @@ import shutil
 from agentcourse.agent.sandbox import sandbox_works
 from agentcourse.errors import CourseError
 from agentcourse.models import get_model, meter
-from agentcourse.models.choose import PROVIDERS, describe_model
+from agentcourse.models.choose import PROVIDERS, describe_model, rehearsal_folder
 from agentcourse.models.weights import find_weights
 from agentcourse.plumbing.settings import KEYS, env_file, key_name, setting
 
@@ -26,6 +26,9 @@ def doctor(live: bool = False) -> bool:
         provider = name.partition(":")[0]
         if provider in PROVIDERS and not key_name(provider):
             print(f"To fix: put {KEYS[provider][-1]} in .env, or set COURSE_MODEL=local.")
+            healthy = False
+        elif provider == "replay" and (folder := rehearsal_folder()) and not any(folder.glob("*.jsonl")):
+            print(f"To fix: {folder} holds no rehearsal. Run `course rehearse`, or correct COURSE_RECORDINGS.")
             healthy = False
         elif live and provider != "replay":
             try:
