@@ -4,7 +4,7 @@ from agentcourse import Agent
 from agentcourse.agent import Approval, Subagent, Subagents, Todos
 from agentcourse.models import ScriptedModel, call
 from agentcourse.models.messages import Request, user
-from agentcourse.ui import plot_grid, plot_layers, plot_messages, plot_tree, plot_window, table
+from agentcourse.ui import html, plot_grid, plot_layers, plot_messages, plot_tree, plot_window, table
 
 
 @pytest.fixture
@@ -42,3 +42,8 @@ def test_a_name_that_the_model_made_up_is_drawn_as_text(described):
 def test_a_table_puts_each_value_under_its_own_key():
     rows = [{"a": 1, "b": 2}, {"b": 3, "a": 4}, {"b": 5, "c": 6}]
     assert table(rows).text.splitlines() == ["a | b | c", "1 | 2 | ", "4 | 3 | ", " | 5 | 6"]
+
+
+def test_a_comparison_marks_only_the_words_that_changed():
+    before, after = html.differences("It fell to 1.\n\nWhy?", "It fell to 1.")
+    assert "It fell to 1.\n\n<span" in before and "It fell to 1." in after

@@ -119,7 +119,7 @@ def differences(before: str, after: str) -> tuple[str, str]:
     """Both texts, with what was removed and what was added marked."""
     old, new = re.findall(r"\S+\s*", before), re.findall(r"\S+\s*", after)
     left = right = ""
-    for kind, a, b, c, d in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+    for kind, a, b, c, d in difflib.SequenceMatcher(None, before.split(), after.split(), autojunk=False).get_opcodes():
         removed, added = "".join(old[a:b]), "".join(new[c:d])
         left += safe(removed) if kind == "equal" else mark(removed, COLOURS["error"])
         right += safe(added) if kind == "equal" else mark(added, COLOURS["assistant"])

@@ -67,7 +67,7 @@ def versions_panel(model: Model, folder: str | Path, profile: str | Path = "link
     def use() -> str:
         if picked().number < 0:
             return "That is post.md already."
-        return f"post.md is now version {choose(folder, picked()).number}."
+        return f"You chose version {choose(folder, picked()).number}."
 
     def send() -> str:
         if not feedback.value.strip():
