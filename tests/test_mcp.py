@@ -13,7 +13,7 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, ResourceLink, TextContent
 
 from agentcourse import Agent
-from agentcourse.agent.mcp import Servers
+from agentcourse.agent.mcp import Servers, _with_data
 from agentcourse.agent.tool import PORTABLE_NAME
 from agentcourse.errors import CourseError
 from agentcourse.files import DATA
@@ -132,6 +132,10 @@ LINK = ResourceLink(name="Timetable", uri="file:///holm.csv", description="Winte
         ([TextContent(text="")], {"to": "Åland"}, '{"to": "Åland"}'),
         ([TextContent(text="Found one.")], {"seats": 40}, 'Found one.\n{"seats": 40}'),
         ([TextContent(text="40")], {"result": 40}, "40"),
+        ([TextContent(text="40")], {"seats": 4}, '40\n{"seats": 4}'),
+        ([TextContent(text="3.1 to 4.5")], {"km": 3.5}, '3.1 to 4.5\n{"km": 3.5}'),
+        ([TextContent(text="Open, not late.")], {"is": "not Open"}, 'Open, not late.\n{"is": "not Open"}'),
+        ([TextContent(text="40 seats to Holm Pier.")], {"to": "Holm Pier", "seats": 40}, "40 seats to Holm Pier."),
         ([LINK], None, "[Timetable](file:///holm.csv) Winter sailings"),
     ],
 )
@@ -140,6 +144,16 @@ def test_all_of_a_result_reaches_the_model_once(content, structured, text):
     server.add_tool(lambda: CallToolResult(content=content, structured_content=structured), name="look")
     with Servers({"s": server}) as servers:
         assert servers.call("s", "look") == text
+
+
+def test_a_large_result_takes_time_in_step_with_its_size():
+    def seconds(count):
+        rows = [{"to": f"Åland\n{n}", "open": True} for n in range(count)]
+        text, start = json.dumps(rows[::-1]), time.thread_time()
+        assert _with_data(text, {"result": rows}) == text
+        return time.thread_time() - start
+
+    assert seconds(16_000) < 4 * 16 * seconds(1000)
 
 
 def test_progress_puts_the_deadline_off():

@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import ExitStack, asynccontextmanager
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -198,16 +199,22 @@ def _text(block: Any) -> str:
 
 def _with_data(text: str, data: Any) -> str:
     """A result's text, and its structured form if that says more. Most servers send the same thing both ways."""
-    if data is None or (text.strip() and _is_told(data, text)):
+    if data is None or (text.strip() and _is_told(data, _pairs(text))):
         return text
     return f"{text}\n{json.dumps(data, ensure_ascii=False)}".strip()
 
 
-def _is_told(data: Any, text: str) -> bool:
+def _is_told(data: Any, told: set[object]) -> bool:
     if isinstance(data, dict | list):
-        return all(_is_told(each, text) for each in (data.values() if isinstance(data, dict) else data))
+        return all(_is_told(each, told) for each in (data.values() if isinstance(data, dict) else data))
     forms = (str(data), json.dumps(data), json.dumps(data, ensure_ascii=False))
-    return data is None or any(form in text for form in forms)
+    return data is None or any(_pairs(form) <= told for form in forms)
+
+
+def _pairs(text: str) -> set[object]:
+    """Each word or mark, alone and with the next. A value is looked up in these without reading the text again."""
+    words = re.findall(r"\w+(?:[.-]\w+)*|\S", text)
+    return {*words, *pairwise(words)}
 
 
 def _cause(error: BaseException) -> str:
