@@ -50,7 +50,7 @@ def read_document(source: str, content: bytes, suffix: str) -> Document:
             raise CourseError(f"it unpacks to over {MAX_FILE_BYTES // 10**6} MB")
     for kind in (kind for kind, suffixes in REFUSED.items() if suffix in suffixes.split()):
         raise CourseError(f"it is {kind}; save what it holds as .docx, .pptx, .pdf, .csv or text")
-    pieces = [(name, hide_secrets(text)) for name, text in _read(content, suffix)]
+    pieces = [(name, hide_secrets(text)) for name, text in _read(content, suffix, file.name)]
     if not any(text.strip() for _, text in pieces):
         raise CourseError("it holds no text; a scan needs OCR first" if suffix == ".pdf" else "it holds no text")
     title, opening = _title(pieces[0][1])
@@ -59,7 +59,7 @@ def read_document(source: str, content: bytes, suffix: str) -> Document:
     return Document(source, title[:150], text if text.strip() else title, places=places if places[0][1] else ())
 
 
-def _read(content: bytes, suffix: str) -> Pieces:
+def _read(content: bytes, suffix: str, name: str) -> Pieces:
     if suffix in PAGED:
         return PAGED[suffix](content)
     if suffix in MARKED_UP:
@@ -74,7 +74,7 @@ def _read(content: bytes, suffix: str) -> Pieces:
         text = "\n\n".join(fenced(source) if kind == "code" else source for kind, source in cells)
     elif suffix in (".csv", ".tsv"):
         text = _read_table(text, suffix)
-    elif suffix in PROSE:
+    elif suffix in PROSE or (name.startswith("README.") and suffix not in MARKDOWN):  # its ending names its subject
         text = re.sub(r"(?m)^[ \t]+", "", text)  # to Markdown, an indented paragraph is code
     elif suffix not in MARKDOWN and text.strip():
         text = fenced(text, suffix[1:])
