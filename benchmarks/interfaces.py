@@ -67,7 +67,7 @@ def folder_for(feature, scale):
     shutil.copy(DATA / "examples/demo/guideline.md", folder)
     if feature == "research":
         (folder / "sources").mkdir()
-        # A page is five passages. Just under EMBED_ALL is the slowest size, since all of them are embedded.
+        # A page is five passages.
         for page in range(99 * scale):
             (folder / "sources" / f"{page}.md").write_text(prose(3000))
     (folder / "research.md").write_text(prose(50_000 * scale))

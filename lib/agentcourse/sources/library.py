@@ -9,14 +9,13 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from agentcourse.plumbing.markdown import plain
-from agentcourse.plumbing.settings import log
 from agentcourse.sources.document import Passage, Quote
 from agentcourse.sources.meaning import NoEmbeddings, as_matrix, embed
 from agentcourse.sources.store import Store
 from agentcourse.text import keywords, overlap
 
 DEPTH = 50  # how far down each ranking is read
-EMBED_ALL = 5000  # passages; in a larger library, only those that keywords have brought up get a vector
+EMBED_AT_ONCE = 128  # passages; a lesson's library must fit, so that its results do not depend on earlier searches
 MAX_HEADINGS = 500  # of one document, that are compared by meaning
 OPEN = "passages join open using (document)"
 
@@ -112,20 +111,18 @@ class Library(Store):
         return [rows[index][0] for index in (-scores).argsort(kind="stable")[:limit]]
 
     def _embed_missing(self, query: str, within: Collection[str]) -> None:
+        """Each search embeds a few more passages, the best by keywords first, so none waits for a whole library."""
         with self.db.lock:
-            missing = f"select id, heading, text from {OPEN} where id not in (select passage from vectors)"
-            if self.db.run(f"select count(*) from {OPEN}")[0][0] > EMBED_ALL:
-                rows = self.db.run(f"{missing} and id in ({','.join(map(str, self.by_keywords(query, 200, within)))})")
-            else:
-                rows = self.db.run(f"{missing} and {_among(within)}", *within)
-            if len(rows) > 500:
-                log.info(f"Indexing {len(rows):,} passages by meaning. This is done once.")
-            for start in range(0, len(rows), 200):  # saved as it goes, so an interrupted run keeps its work
-                batch = rows[start : start + 200]
-                vectors = embed([f"{heading}\n{plain(text)}" for _, heading, text in batch])
-                with self.db.writing():
-                    for (number, _, _), vector in zip(batch, vectors, strict=True):
-                        self.db.run("insert or replace into vectors values (?, ?)", number, vector)
+            likeliest = ",".join(map(str, self.by_keywords(query, EMBED_AT_ONCE, within)))
+            rows = self.db.run(
+                f"""select id, heading, text from {OPEN} where id not in (select passage from vectors)
+                and {_among(within)} order by id not in ({likeliest}), source, start limit {EMBED_AT_ONCE}""",
+                *within,
+            )
+            vectors = embed([f"{heading}\n{plain(text)}" for _, heading, text in rows])
+            with self.db.writing():
+                for (number, _, _), vector in zip(rows, vectors, strict=True):
+                    self.db.run("insert or replace into vectors values (?, ?)", number, vector)
 
     def named_in(self, text: str) -> list[str]:
         """The sources that `text` names: by title, by file name, or by a numbered name such as "PEP 8"."""
