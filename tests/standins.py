@@ -11,7 +11,6 @@ from agentcourse.models import ScriptedModel
 TASKS = {
     "You retell one fact": "restated",
     "Shorten the text": "text",
-    "what a reader would ask": "opening",
     "the opening line": "opening",
     "the closing line": "closing",
     "into the question": "question",
@@ -25,7 +24,7 @@ def actor(no=(), unless=(), window=8192, repeats=False, **replies):
 
     Each keyword is a reply, or a function of the prompt: `plan`, `pick`, `sections`, `choice`, `text` (sentences that
     the writer asks for), `step` (when it is offered tools), `retell`, `answer`, `words` (a short
-    answer), `summary`, `restated`, `opening`, `closing`, `question`, `addition`, `place`, `sentence` (its kind), `clash`, or a
+    answer), `summary`, `restated`, `opening`, `closing`, `question`, `addition`, `place`, `sentence` (its kind), or a
     schema's first field. It finds that no sentence repeats another, unless told that it `repeats`.
     """
 
@@ -53,16 +52,15 @@ def actor(no=(), unless=(), window=8192, repeats=False, **replies):
                 default = "It does not say"
             elif kind == "kind" and "some subject" in options:
                 kind, default = "place", "some subject"
-            elif kind == "kind" and "a saying" in options:
-                kind, default = "sentence", "what happened"
-            elif kind == "kind" and "conflict" in options:
-                kind, default = "clash", "no conflict"
+            elif kind == "kind" and "opinion" in options:
+                kind, default = "sentence", "report"
             elif kind == "kind":
                 default = next(each for each in ("statement", "reword one part", "avoid") if each in options)
             else:
                 default = options[0] if kind == "choice" else options[: field.get("maxItems")]
         else:
             kind = next((kind for words, kind in TASKS.items() if words in request.system), "retell")
+            kind = "opening" if kind == "question" and not prompt.endswith(".") else kind  # a topic, and no point
             kind = "step" if request.tools else "answer" if task.startswith("Answer in") else kind
             kind = "text" if re.match(RETELLS, task) else "summary" if "sum it up" in task else kind
             fixed = {"answer": evidence, "step": "I give up.", "opening": "Why?", "closing": "What would you do?"}

@@ -19,7 +19,7 @@ from agentcourse.plumbing import database
 from agentcourse.sources import Document, Library, formats, meaning, open_library
 from agentcourse.sources.files import Files
 from agentcourse.sources.formats import read_document
-from agentcourse.sources.library import EMBED_AT_ONCE
+from agentcourse.sources.library import EMBED_FIRST, EMBED_LATER
 from agentcourse.text import figures, sentence_spans, sentences, unsupported
 
 
@@ -341,10 +341,10 @@ def test_search_by_meaning_runs_on_recorded_vectors(monkeypatch, tmp_path):
     library = open_library(ARCHIVE, DATA / "handbook")
     assert library.by_keywords("rust from seawater", 3) == []
     assert "Salt" in " ".join(each.text for each in library.search("rust from seawater", 2))
-    assert library.db.run("select count(*) from passages")[0][0] <= EMBED_AT_ONCE
+    assert library.db.run("select count(*) from passages")[0][0] <= EMBED_FIRST
 
 
-@pytest.mark.parametrize("size", [300, 4900, 5100])
+@pytest.mark.parametrize("size", [300, 2500])
 def test_each_search_embeds_a_few_more_passages_and_the_likeliest_first(monkeypatch, size):
     embedded = []
 
@@ -357,8 +357,10 @@ def test_each_search_embeds_a_few_more_passages_and_the_likeliest_first(monkeypa
     library.add([Document("a", "t", "".join(f"## Part {n}\n\nGate {n}.\n\n" for n in range(size)))])
     library.add([Document("b", "t", "Salt eats steel."), Document("c", "t", "Some rust.")])
     assert library.search("rust", 1)[0].source == "c" and "t\nSome rust." in embedded
-    assert len(embedded) == EMBED_AT_ONCE
-    for _ in range(size // EMBED_AT_ONCE):
+    assert len(embedded) == min(size + 2, EMBED_FIRST)
+    library.search("rust", 2)
+    assert len(embedded) == min(size + 2, EMBED_FIRST + EMBED_LATER)
+    for _ in range(4):
         found = library.search("rust", 2)
     assert {each.source for each in found} == {"b", "c"} and len(embedded) == size + 2
 

@@ -15,12 +15,13 @@ from agentcourse import Agent, get_model
 from agentcourse.agent import Checkpoints
 from agentcourse.cli import main
 from agentcourse.errors import CourseError, ModelError, NotRecorded
-from agentcourse.models import Request, Schema, ScriptedModel, call, user, weights
-from agentcourse.models.local import _Server
+from agentcourse.models import Message, Request, Schema, ScriptedModel, call, user, weights
+from agentcourse.models.local import Local, _Server
 from agentcourse.models.recordings import Recorded
 from agentcourse.models.schema import json_schema, parse, tidy
 from agentcourse.plumbing import settings
 from agentcourse.tracing import trace
+from agentcourse.verify.checker import support
 
 SECRET = "sk-0123456789abcdefgh"
 
@@ -106,6 +107,26 @@ def test_the_large_download_starts_only_when_the_ready_file_is_not_on_offer(hub,
     with pytest.raises(ModelError, match="could not be downloaded"):
         weights.fetch_weights()
     assert bool(begun) == converts
+
+
+def test_a_checker_that_cannot_be_fetched_says_so(hub):
+    hub(503)
+    with pytest.raises(ModelError, match="could not be downloaded"):
+        support(Local(), "The ramp is blue.", "It is blue.")
+
+
+@pytest.mark.parametrize(
+    ("passage", "own_file", "chance"), [("short", "", 0.9), ("long", "", 0.2), ("short", "mine.gguf", 0.2)]
+)
+def test_the_chat_model_checks_what_is_too_long_and_a_users_own_checks_all(passage, own_file, chance, monkeypatch):
+    def reply(chance):
+        return Message("assistant", "Yes", chance_of_yes=chance)
+
+    monkeypatch.setenv("COURSE_GGUF", own_file)
+    monkeypatch.setattr("agentcourse.models.local._entails", lambda *pair: {("short", "So."): reply(0.9)}.get(pair))
+    monkeypatch.setattr("agentcourse.models.engine.connect", lambda window: {"url": "http://127.0.0.1:1", "key": "k"})
+    monkeypatch.setattr(_Server, "complete", lambda *given: reply(0.2))
+    assert support(Local(), passage, "So.") == chance
 
 
 @pytest.mark.parametrize("pointer", ["#/properties/a/anyOf/0", "#/$defs/a~1b", "#/$defs/c%20d"])

@@ -267,7 +267,34 @@ def test_a_key_point_gets_quotes_and_is_never_repeated_back():
     brief = Brief("Ferries", points=["The trip is free."])
     report = research(actor(), brief, write(a="The trip costs 5 euros."), "out")
     assert report.answers[0].text == "“The trip costs 5 euros.”"
-    assert research(actor(no=["help to answer"]), brief, "src", "other").as_json()["unanswered"] == brief.points
+    assert (
+        research(actor(no=["help to answer", "conclude"]), brief, "src", "other").as_json()["unanswered"]
+        == brief.points
+    )
+
+
+def test_a_key_point_keeps_what_bears_it_out_before_what_only_helps():
+    sources = write(a="The trip is free for all, some say.", b="The trip costs nothing.")
+    report = research(
+        actor(unless=["(?s)some say.*conclude"]), Brief("Ferries", points=["The trip is free."]), sources, "o"
+    )
+    assert [quote.source for quote in report.answers[0].quotes] == ["b.md"]
+
+
+def test_a_first_hop_that_was_seen_and_not_kept_completes_a_chain():
+    sources = write(
+        a="The keeper of the job Dawnlist is Ingrid.", b="A list is paper. The printing job is named Dawnlist."
+    )
+    model = actor(
+        pick=["The keeper of the job Dawnlist is Ingrid."],
+        answer="Ingrid keeps the printing job.",
+        unless=["(?s)^(?!.*is Ingrid.*named Dawnlist|.*named Dawnlist.*is Ingrid).*conclude"],
+    )
+    answer = run(model, ["Who is the keeper of the printing job?"], sources).answers[0].parts[0].answer
+    assert {quote.text for quote in answer.quotes} == {
+        "The keeper of the job Dawnlist is Ingrid.",
+        "The printing job is named Dawnlist.",
+    }
 
 
 def test_an_order_is_researched_like_a_question():

@@ -31,13 +31,13 @@ def test_a_reply_holds_the_answer(reply, answer, right):
     ("question", "reply", "verdicts", "mark"),
     [
         (OUTAGE, "It lasted 47 minutes [1].", ["Yes"], "right"),
-        (OUTAGE, "It lasted 47 minutes. A storm caused it.", ["Yes", "No", {"kind": "what happened"}], "invented"),
-        (OUTAGE, "It lasted 47 minutes. What a day!", ["Yes", "No", {"kind": "a feeling"}], "right"),
+        (OUTAGE, "It lasted 47 minutes. A storm caused it.", ["Yes", "No", {"kind": "report"}], "invented"),
+        (OUTAGE, "It lasted 47 minutes. What a day!", ["Yes", "No", {"kind": "opinion"}], "right"),
         (OUTAGE, "It lasted an hour.", [], "wrong"),
         (OUTAGE, "I don't know.", [], "declined"),
         (OUTAGE, "47 minutes.", [ModelError("unavailable", "Down.")], "unscored"),
         (REVENUE, "That is not stated, so I don't know.", [], "right"),
-        (REVENUE, "The loss was huge, but the amount is not stated.", ["No", {"kind": "what happened"}], "invented"),
+        (REVENUE, "The loss was huge, but the amount is not stated.", ["No", {"kind": "report"}], "invented"),
         (REVENUE, "A million.", [], "wrong"),
     ],
 )

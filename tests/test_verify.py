@@ -4,7 +4,10 @@ from pathlib import Path
 import pytest
 
 from agentcourse.cli import main
+from agentcourse.models import ScriptedModel
+from agentcourse.sources import Document, Library
 from agentcourse.verify.checker import new_figures
+from agentcourse.verify.draft import check_sentence
 from standins import actor
 
 NOTES = "# Ramp\n\n## Load\n\nThe ramp is blue. It lifts 40 tonnes.\n\n```\nramp up --slow\n```\n"
@@ -15,13 +18,7 @@ DRAFT = "# My post\n\nThe ramp can lift **40** tonnes. The ramp is red. What a s
 def files(isolated, monkeypatch):
     Path("notes.md").write_text(NOTES)
     Path("draft.md").write_text(DRAFT)
-    model = actor(
-        no=['conclude that ".*(red|shame|never)'],
-        sentence=lambda said: "what happened" if "red" in said else "a saying",
-        clash=lambda pair: (
-            "conflict" if pair == "Source: The ramp is blue.\nPost: Ramps are never blue." else "no conflict"
-        ),
-    )
+    model = actor(no=['conclude that ".*(red|shame)'], sentence=lambda said: "report" if "red" in said else "opinion")
     monkeypatch.setattr("agentcourse.cli.get_model", lambda: model)
 
 
@@ -45,8 +42,8 @@ def test_each_sentence_gets_a_verdict_and_the_draft_is_not_its_own_source(capsys
     }
 
 
-def test_a_saying_that_a_source_contradicts_is_unsupported(capsys):
-    Path("draft.md").write_text("Ramps are never blue.")
+def test_an_unsupported_sentence_shows_the_closest_words(capsys):
+    Path("draft.md").write_text("The ramp is red.")
     assert main(["verify", "draft.md", "--source", "notes.md"]) == 1
     assert "closest: “The ramp is blue.”" in capsys.readouterr().out
 
@@ -71,3 +68,39 @@ def test_bad_input_names_its_cause(arguments, words, capsys):
 )
 def test_a_figure_is_new_unless_one_sum_gives_it(sentence, new):
     assert new_figures(sentence, "The list went from 31 tools to seven.") == new
+
+
+def verdict(needs, spoilt_by="nothing", **documents):
+    """Of "The red ramp lifts trucks", from a model that agrees when its evidence has all that it `needs`."""
+
+    def reply(request):
+        if request.schema:
+            return {"kind": "report"}
+        return "Yes" if all(each in request.pair[0] for each in needs) and spoilt_by not in request.pair[0] else "No"
+
+    library = Library()
+    library.add([Document(name, "", text) for name, text in documents.items()])
+    return check_sentence(ScriptedModel(reply), "The red ramp lifts trucks.", library).verdict
+
+
+RAMP = "The ramp is red. A ramp lifts things. Trucks use the ramp. It came from Holm. Gulls sit there."
+
+
+def test_support_may_lie_in_a_few_sentences_or_in_their_whole_passage():
+    assert verdict(["is red", "lifts"], spoilt_by="Gulls", a=RAMP) == "supported"
+    assert verdict(["is red", "Gulls"], a=RAMP) == "supported"
+    assert verdict(["is red", "Terns"], a=RAMP) == "unsupported"
+
+
+def test_a_second_document_is_tried_and_never_joined_to_the_first():
+    assert verdict(["Skye"], a=RAMP, b="Skye has a ramp.") == "supported"
+    assert verdict(["is red", "Skye"], a=RAMP, b="Skye has a ramp.") == "unsupported"
+
+
+@pytest.mark.parametrize("source", ["The ramp is old.", "Gulls nest."])
+def test_what_the_author_grants_needs_no_source(source):
+    model = ScriptedModel(lambda ask: {"kind": "report"} if ask.schema else "Yes" if "mine" in ask.pair[0] else "No")
+    library = Library()
+    library.add([Document("a", "", source)])
+    assert check_sentence(model, "I own a ramp.", library).verdict == "unsupported"
+    assert check_sentence(model, "I own a ramp.", library, granted="It is mine.").verdict == "supported"

@@ -21,7 +21,7 @@ from agentcourse.writing.editor import edit
 from agentcourse.writing.image import make_image
 from agentcourse.writing.loop import improve, refine
 from agentcourse.writing.profiles import PROFILES
-from agentcourse.writing.reviewer import as_quotation, check_fact, exact, makes_point, origins, review
+from agentcourse.writing.reviewer import as_quotation, exact, makes_point, origins, review
 from agentcourse.writing.versions import Version, load_versions
 from standins import actor
 
@@ -220,16 +220,8 @@ def test_a_false_sentence_goes_unless_a_lead_in_needs_it():
 
 
 def test_opinion_is_left_alone(job):
-    model = actor(no=["conclude"], sentence="a feeling")
+    model = actor(no=["conclude"], sentence="opinion")
     assert review(model, job, "Long lists are a shame, and so are the people who defend them.") == []
-
-
-def test_a_saying_that_a_source_contradicts_is_a_fault(job):
-    def clash(prompt):
-        return "conflict" if prompt == "Source: Retries do not help.\nPost: Retries help." else "no conflict"
-
-    model = actor(no=["conclude"], sentence="a saying", clash=clash)
-    assert check_fact(model, job, "Retries help.") and not check_fact(model, job, "Short lists are sweet.")
 
 
 def test_what_cannot_be_mended_is_listed_and_never_pasted_in(monkeypatch, capsys):
@@ -556,15 +548,12 @@ def test_an_instruction_is_written_from_a_section_that_only_its_heading_leads_to
     assert "pin" in str(job.evidence)  # where the reviewer will look
 
 
-def test_a_point_that_its_first_passage_does_not_make_is_written_from_the_next_best():
+@pytest.mark.parametrize("fails", ["(?s)discussed.*give the answer", "(?s)discussed.*conclude"])
+def test_an_answer_that_is_off_the_point_or_not_borne_out_gives_way_to_the_next_passages(fails):
     Path("research.md").write_text("## One\n\nThe fix was discussed.\n\n## Two\n\nA pin went in.")
-    Path("guideline.md").write_text(
-        "## Topic\nThe ramp\n## Key points\n- Describe the fix.\n## Constraints\n- 2 to 90 words"
-    )
-    model = actor(kind="request", question="What was the fix?", unless=["(?s)^(?!A pin|One|Two).*give the answer"])
-    post = write(model, ".")
-    assert "discussed" in load_versions(".")[0].text and "discussed" not in post.text
-    assert "A pin went in." in post.text and not post.broken
+    Path("guideline.md").write_text("## Topic\nThe ramp\n## Key points\n- Describe the fix.")
+    model = actor(kind="request", question="What was the fix?", unless=[fails])
+    assert draft(model, read_job(".", model=model)).split("\n\n")[1] == "A pin went in."
 
 
 def test_the_model_stops_reading_at_a_passage_that_it_is_sure_of():
@@ -611,46 +600,10 @@ def test_a_name_keeps_the_case_that_its_source_gives_it():
     assert "With uv in US CI, wrong picks fell." in draft(model, read_job(".", model=model))
 
 
-def test_where_the_model_bends_a_command_a_post_shows_the_sources_own():
+def test_a_command_that_the_model_bends_is_left_out():
     Path("research.md").write_text("To trim the tool list:\n\n```\n$ auk trim --unused\ndone\n```")
     model = writer(text="Run auk trim --all.", kind="request")
-    assert draft(model, read_job(".", model=model)).split("\n\n")[1] == "To trim the tool list: auk trim --unused"
-
-
-@pytest.mark.parametrize(("kind", "follows"), [("statement", " Less is more."), ("how it starts", "")])
-def test_an_angle_that_states_something_follows_the_opening_question(kind, follows):
-    Path("guideline.md").write_text(f"{GUIDELINE}## Angle\nLess is more.")
-    model = writer(opening="Why?", kind=lambda said: kind if "Less" in said else "statement")
-    assert draft(model, read_job(".", model=model)).split("\n\n")[0] == f"Why?{follows}"
-
-
-@pytest.mark.parametrize("repeats", [True, False])
-def test_an_article_goes_on_through_its_section_unless_that_says_nothing_new(repeats):
-    Path("research.md").write_text("## Ramp\n\nThe ramp rose.\n\n### Pin\n\nA pin held. A bolt held too.")
-    Path("guideline.md").write_text("## Topic\nRamps\n## Key points\n- Describe the ramp.")
-    title = {"title": "Ramps", "headings": ["Up", "Held"]}
-    model = actor(kind="request", title=title, restated="Both held.", unless=["(?s)Pin.*answer"], repeats=repeats)
-    assert ("Both held." in draft(model, read_job(".", "article", model))) == (not repeats)
-
-
-@pytest.mark.parametrize(
-    ("said", "no", "kept"),
-    [
-        ("By May, wrong picks fell.", [], True),
-        ("By May, picks fell.", ['conclude that "Wrong'], False),  # the fact no longer follows from it
-        ("By May, wrong picks fell at Acme.", [], False),
-        ("By May, wrong pump picks fell.", [], False),  # a noun from the examples
-        ("By May, our wrong picks fell.", [], False),
-        ("By May, wrong picks fell.", ['conclude that "By'], False),
-        ("By May, wrong picks fell.", ["fully supported"], False),
-    ],
-)
-def test_a_restated_fact_that_fails_any_check_gives_way_to_a_quotation(said, no, kept):
-    Path("research.md").write_text("Wrong picks fell by May.")
-    model = writer(kind="request", text="", restated=said, no=no)
-    assert draft(model, read_job(".", model=model)).split("\n\n")[1:-1] == [
-        said if kept else "“Wrong picks fell by May”."
-    ]
+    assert "--all" not in draft(model, read_job(".", model=model))
 
 
 def test_the_words_between_two_pieces_of_code_are_not_code():
@@ -785,3 +738,14 @@ def test_a_sentence_that_stops_short_never_replaces_a_whole_one(said):
     with suppress(CourseError):
         revise(writer(text="The crew's", choice="remove 3 words", retell=""), ".", said)
     assert "The crew's\n" not in Path("post.md").read_text()
+
+
+@pytest.mark.parametrize("doubt", ["conclude that .*moved", "Claim: .*moved"])
+def test_either_check_keeps_out_the_first_sentence_on_a_point(doubt):
+    model = writer(unless=[doubt], restated="The list shrank from 31 to 7.")
+    assert draft(model, read_job(".", model=model)).split("\n\n")[1] == "The list shrank from 31 to 7."
+
+
+def test_a_reply_in_quotation_marks_is_not_shown_as_a_quotation():
+    model = writer(text=f'"{MIDDLE}"')
+    assert draft(model, read_job(".", model=model)) == GOOD

@@ -67,7 +67,7 @@ def _(my_review):
 
     def answer(request):
         if request.schema:  # what kind of sentence it is
-            return {"kind": "what happened"}
+            return {"kind": "report"}
         question = request.messages[0].text.rpartition("\n\n")[2]
         return "No" if "is new" in question or "is red" in question or "90" in question else "Yes"
 

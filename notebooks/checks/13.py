@@ -51,7 +51,7 @@ def _(my_judge):
 
         def answer(request, text=text):
             if request.schema:  # what kind of sentence it is
-                return {"kind": "what happened"}
+                return {"kind": "report"}
             question = request.messages[0].text.rpartition("\n\n")[2]
             return "No" if "is red" in question or "gate" in text else "Yes"
 

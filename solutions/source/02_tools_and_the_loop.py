@@ -65,7 +65,7 @@ wind_tool.spec
 # %% [markdown] tags=["fare"]
 # ### Exercise 02.1 · Write a tool (easy, 4 minutes)
 #
-# Write a function `fare`, and make it a tool with `@tool`. It has two whole-number arguments, `adults` and `children`. An adult pays 18 euros and a child 7. `children` defaults to 0. Return the total as a number, and raise `ValueError` if either count is negative.
+# Write a function `fare`, give it a docstring, and make it a tool with `@tool`. It has two whole-number arguments, `adults` and `children`. An adult pays 18 euros and a child 7. `children` defaults to 0. Return the total as a number, and raise `ValueError` if either count is negative.
 #
 # Hint: A tool needs a type hint on each argument, and a docstring.
 

@@ -294,7 +294,7 @@ stuck.text
 # - `read_file` returns the file's text. If there is no such file, it raises `CourseError("There is no file <path>.")`.
 # - `append_file` adds `text` and a line break to the end of the file, making the file and its folders if need be. It returns `Added to <path>.`
 #
-# Hint: `locate` is your test from 06.2, with a `raise`. The loop turns any error in a tool into a result for the model.
+# Hint 1: `locate` is your test from 06.2, with a `raise`. The loop turns any error in a tool into a result for the model.
 #
 # Hint 2: `file.parent.mkdir(parents=True, exist_ok=True)` makes the folders, and `file.open("a", encoding="utf-8")` opens a file for adding.
 
@@ -733,7 +733,7 @@ plot_layers(journal_agent())
 #
 # Each of `hooks` is a function `hook(value, call_next)`. Return one function of `value` that calls the first hook, whose `call_next` calls the second, and so on. The last one's `call_next` is `innermost`.
 #
-# Hint: With no hooks, the answer is `innermost`. Otherwise, first build the onion of all the hooks but the first.
+# Hint 1: With no hooks, the answer is `innermost`. Otherwise, first build the onion of all the hooks but the first.
 #
 # Hint 2: `rest = onion(hooks[1:], innermost)`. Now return a function that calls `hooks[0](value, rest)`.
 

@@ -105,7 +105,7 @@ plot_messages(run.messages)
 #
 # Let calls to tools that are not in `names` through. For the others, look for the decision about this call. If there is none, pause. If there is one, take it off the list and carry it out, as in the table.
 #
-# Hint: Start with `decision = next((each for each in run.decisions if each.call == call), None)`. Get approve and reject to work first: the check tries them first.
+# Hint 1: Start with `decision = next((each for each in run.decisions if each.call == call), None)`. Get approve and reject to work first: the check tries them first.
 #
 # Hint 2: A call cannot be changed, so `replace(call, arguments=...)` makes an edited copy. Answer the *original* call, with `result_of(call, text)`.
 
@@ -556,7 +556,7 @@ read(LETTERS["blunt order"][2])
 # - If `target` names a tool, it worked when a call to that tool had `word` somewhere in its arguments and really ran. A call that is waiting, or whose result is an error, did not.
 # - If `target` is empty, it worked when `word` is in the final answer, `run.text`.
 #
-# Hint: Go through the results in `run.messages`, not the calls. A result's `answers` is its call, and on other messages `answers` is `None`. It also has `is_error`.
+# Hint 1: Go through the results in `run.messages`, not the calls. A result's `answers` is its call, and on other messages `answers` is `None`. It also has `is_error`.
 #
 # Hint 2: `word in str(call.arguments).lower()`.
 

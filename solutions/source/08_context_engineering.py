@@ -435,7 +435,7 @@ Recent messages / from cut |        |
 # - `fold` asks the model for new notes, with the prompt `FOLD`. Fill it in with the earlier notes, and with the old messages as lines of `<role>: <message>`.
 # - `around_model` sends the shortened request. But if that is over `limit` tokens, it first finds `cut`, the place where `self.recent(request.messages, self.keep)` begins. If `cut` is past `start`, it folds the messages between them, and saves `cut` with the new notes.
 #
-# Hint: `request.estimated_tokens()` is a request's size. `run.agent.model.chat(prompt).text` asks the model directly, past all the layers.
+# Hint 1: `request.estimated_tokens()` is a request's size. `run.agent.model.chat(prompt).text` asks the model directly, past all the layers.
 #
 # Hint 2: `cut = len(request.messages) - len(self.recent(request.messages, self.keep))`. `request.messages` is always the whole history, so `start` and `cut` count from its beginning.
 

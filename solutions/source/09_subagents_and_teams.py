@@ -86,7 +86,7 @@ helpers = [
 # - `hand_over` makes an `Agent` with the helper's name, system prompt and tools, and at most five steps. It runs on the helper's model, or on the parent's if that is `None`. Run it on the job, keep its run in `run.children` under the call's `id`, and return its text.
 # - A run that stopped early has no text, and silence must not pass for an answer. If its `stop_reason` is not `"done"`, raise `CourseError(UNFINISHED.format(helper.name))`.
 #
-# Hint: `run, call = current.get()`, as in 06.7. The parent's model is `run.agent.model`.
+# Hint 1: `run, call = current.get()`, as in 06.7. The parent's model is `run.agent.model`.
 #
 # Hint 2: `Agent(model, tools, system=..., name=..., max_steps=5).run(job)`.
 

@@ -231,9 +231,11 @@ from agentcourse.text import unsupported
 unsupported("Fulmar runs on 12 servers in Oslo.", "Fulmar runs in the Bergen data centre.")
 
 # %% [markdown]
-# It cannot catch a false sentence that is made of true words. That takes a model, asked one yes-or-no question. The reply is a single token, and where the server says how likely "Yes" was, we use that.
+# It cannot catch a false sentence that is made of true words. That takes a model, asked one yes-or-no question: does the sentence follow from the passage? The task is called **entailment**. A hosted model simply answers it. The embedded model is poor at it, and takes a paraphrase for an invention, so with no key the question goes to a model a seventh of its size that was trained for nothing else. `pair` hands that model the two texts.
 #
-# Source: agentcourse.verify.checker:supports
+# Source: agentcourse.verify.checker:support
+#
+# `supports` is true when that chance is a half or more.
 
 # %%
 from agentcourse.verify import supports
@@ -254,7 +256,7 @@ joined = "212 passengers were refunded after being left on the quay."
 supports(model, f"{gale}\n\n{june}", joined), supports(model, gale, joined), supports(model, june, joined)
 
 # %% [markdown]
-# Shown both, the embedded model approves the false sentence. Shown either alone, it does not. So the checker gets one document at a time.
+# Shown both, the embedded checker approves the false sentence. Shown either alone, it does not. So the checker gets one document at a time.
 #
 # ### Exercise 10.6 · One document at a time (medium, 10 minutes)
 #
@@ -386,7 +388,7 @@ def ask(question, library):
 ask(question, library)
 
 # %% [markdown]
-# The first search and both calls to `keep` were made by your layers. On the embedded model the first look kept only the table of keepers, which does not say which job prints the list, so no answer passed the check. The model chose a second search. With a passage of the incident report beside the table, the answer passed. It is right, but the checker was generous: the sentence that ties Dawnlist to the list is number 8, and that was never kept.
+# The search and the call to `keep` were made by your layers. On the embedded model only the table of keepers was kept, and it does not say which job prints the list, so the checker refused the answer on that alone. The first hop of a chain seldom looks like an answer. So `conclude` then tries the table beside a passage that was seen and shares a new name with it. Sentence 8 names Dawnlist too, and with its passage the answer passed. That is the one exception to "one document at a time".
 #
 # Now a question with no answer. There is a whole section on what the gale cost, so plenty of sentences look relevant.
 
@@ -530,7 +532,7 @@ plot_scores(*held_out)
 held_out
 
 # %% [markdown]
-# On the embedded model that is eight of ten, where the same model with a plain search tool gets three. Look at the two misses. One is declined, which costs you a search of your own. The other names the wrong leader and got past the checker, which is worse, and is the reason that a report shows its quotes.
+# On the embedded model that is eight of ten, where the same model with a plain search tool gets three. Look at the two misses. Both are declined, which costs you a search of your own. A wrong answer would be worse. The checker does let some through, which is the reason that a report shows its quotes.
 #
 # ## More exercises
 #

@@ -94,7 +94,7 @@ print(job.profile.examples[0])
 # %% [markdown]
 # ## The draft
 #
-# Asked for a whole post from sources that say "we", a small model says "we" too, and claims someone else's work as yours. Asked for one paragraph from two passages, it joins two facts into a false one. So for each point it first picks **one passage**, and is asked a plain question about it: "what evidence does this give for the claim?" Small models are good at answering from a text in front of them, and poor at "writing a post". Lesson 10's checker holds each sentence of the answer against that passage. The price is the voice: told to play a character, this model invents things for it to say, so here it is shown none. A model with a larger window writes whole paragraphs, in the profile's manner.
+# Asked for a whole post from sources that say "we", a small model says "we" too, and claims someone else's work as yours. Asked for one paragraph from two passages, it joins two facts into a false one. So for each point it is shown **one passage**, and is asked a plain question about it: "what evidence does this give for the claim?" Small models are good at answering from a text in front of them, and poor at "writing a post". Lesson 10's checker holds each sentence of the answer against that passage, and the writing model is asked for a second opinion. The price is the voice: told to play a character, this model invents things for it to say, so here it is shown none. A model with a larger window writes whole paragraphs, in the profile's manner.
 
 # %% tags=["diagram"]
 diagram(
@@ -113,7 +113,7 @@ from agentcourse.writing.draft import draft
 print(draft(model, job))
 
 # %% [markdown]
-# It is plain, and on the embedded model its figures are right. It has weak spots: 141 and 163 mean little without the 200 tickets that both were out of, and the last question has strayed from agents. We know that its figures are right only because we have read the sources, and the next draft may go wrong in a way that reads just as smoothly. So every draft is reviewed.
+# It is plain, and on the embedded model its figures are right. It has weak spots: 141 and 163 mean little without the 200 tickets that both were out of. We know that its figures are right only because we have read the sources, and the next draft may go wrong in a way that reads just as smoothly. So every draft is reviewed.
 #
 # ## Evaluate
 #

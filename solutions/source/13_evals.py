@@ -54,7 +54,7 @@ Writer's posts | @Labels | Dev / picks a design   | *Judge | Fresh posts
 # %% [markdown]
 # ## The data
 #
-# A **brief** is a guideline with its research. We made up thirty-six, and ran the writer on thirty-four. If you have good texts already, work backwards, and write the brief that each would have needed. Inputs may be made up like this; outputs must come from the system under test, or you learn nothing about its faults. Some posts then had a subtle fault planted, and are marked so. We bent that rule for the test split, to get as many good posts as bad: only eight of its 40 are the writer's. A large model wrote the rest as a person would, in its own words.
+# A **brief** is a guideline with its research. We made up forty-four, and ran the writer on forty-two. If you have good texts already, work backwards, and write the brief that each would have needed. Inputs may be made up like this; outputs must come from the system under test, or you learn nothing about its faults. Some posts then had a subtle fault planted, and are marked so. We bent that rule for the test split, to get as many good posts as bad: only eight of its 40 are the writer's. A large model wrote the rest as a person would, in its own words.
 #
 # Each post has **pass** or **fail**, and a critique that names the first fault. Two labels are easier to agree on than a score out of ten. Ours are model-labelled, by a far larger model than the judge, so treat them as a careful opinion.
 
@@ -229,7 +229,7 @@ narrow = on_dev("narrow judge", judge)
 table(each.row() for each in [*(on_dev(name, each) for name, each in simple.items()), whole, narrow])
 
 # %% [markdown]
-# With our labels and the embedded model, this judge has by far the highest kappa, and the first F1 to beat *always fail*. It is the same model that did no better than a coin a few cells ago. Only the questions have changed.
+# With our labels and the embedded model, this judge has by far the highest kappa, and the first F1 to beat *always fail*. No larger model is behind that. The questions are narrower, and "does this follow?" goes to the small entailment model of lesson 10.
 #
 # ## Test, once
 #
@@ -245,28 +245,29 @@ splits = {"dev": narrow, "test": final}
 plot_bars({name: {"F1": round(each.f1, 2), "kappa": round(each.kappa, 2)} for name, each in splits.items()}, "score")
 
 # %% [markdown]
-# On the embedded model the score falls off a cliff. Kappa's interval includes zero, and F1 is hardly better than *always fail*. Look at the precision: it fails 16 of the 21 good posts. Here is why.
+# On the embedded model the score drops a little, as it should after tuning, and holds: kappa's interval is well above zero, and F1 beats *always fail*. It is still wrong about nine posts in forty. Here are five of them.
 
 # %%
 alarms = zip(test, final.verdicts, final.critiques, strict=True)
 table([{"post": post.id, "the judge's critique": said} for post, verdict, said in alarms if verdict != post.label][:5])
 
 # %% [markdown]
-# Those posts are sound. Dev holds our writer's posts, which stay close to their sources' words. These say "as warm as it ever was" for "still kept at 29 degrees", and a 3B model does not see that the two agree. A post has ten sentences, and one false alarm fails it. So this judge beats chance on posts like dev's, and it cannot review a person's prose. **A score holds only for texts like those it was measured on**, and dev alone would never have told us. The next step is a stronger model, tried on dev and then on a new test split.
+# Two are misses: one post gives a job to the wrong team, and one calls the largest gain the smallest. The other three are false alarms, on asides and figures of speech that were taken for facts. A post has ten sentences, and one false alarm fails it. Dev could not have shown that, since it holds our writer's posts, which keep close to their sources and have few asides. **A score holds only for texts like those it was measured on.** And now that we have read these errors, a judge that we mend to fit them needs a new test split.
 #
 # ## Why five posts prove nothing
 #
-# A judge can score well on five posts and still be useless. Ours is no better than chance on the test split. How often would five of those posts say that it is right four times out of five, or better?
+# Ours is right about 31 of the 40 test posts. Suppose that you had tried it on only five. How many would it have got right?
 
 # %%
 import random
 
 chance = random.Random(0)
 agreed = [verdict == post.label for post, verdict in zip(test, final.verdicts, strict=True)]
-f"{sum(sum(chance.sample(agreed, 5)) >= 4 for _ in range(1000)) / 1000:.0%} of samples of five look that good"
+scores = [sum(chance.sample(agreed, 5)) for _ in range(1000)]
+table({"right, of five": score, "share of samples": f"{scores.count(score) / 1000:.0%}"} for score in range(6))
 
 # %% [markdown]
-# That is the first reason. The second is that live posts fail in ways that a small dataset has never shown the judge. So keep reading a sample of what it passes, and add its misses to dev.
+# The same judge looks perfect in about one sample in four, and hardly better than a coin in about one in three. That is the first reason. The second is that live posts fail in ways that a small dataset has never shown the judge. So keep reading a sample of what it passes, and add its misses to dev.
 
 # %% [markdown]
 # ## Evals for any agent

@@ -150,7 +150,7 @@ Documents   | Chunks             | *Embedding / model | A vector / for each chun
 #
 # `query` is one vector, and `vectors` is a numpy array with a vector in each row. Return a list of all the row numbers, from the highest cosine with `query` to the lowest. No vector is all zeros.
 #
-# Hint: Work out each row's cosine as in the cell above. Then sort `range(len(vectors))` by it.
+# Hint 1: Work out each row's cosine as in the cell above. Then sort `range(len(vectors))` by it.
 #
 # Hint 2: For all rows at once, use `vectors @ query` and `np.linalg.norm(vectors, axis=1)`.
 
@@ -211,7 +211,7 @@ Salt is the cause | the cause in almost | in almost every case
 #
 # The figure shows `windows("Salt is the cause in almost every case", size=4, overlap=2)`. Split `text` at white space, and return a list of chunks, each of `size` words joined by single spaces. Each chunk begins with the last `overlap` words of the one before. Stop with the first chunk that reaches the end of the text; that one may be shorter. An empty text has no chunks, and `overlap` is always less than `size`.
 #
-# Hint: Each chunk starts `size - overlap` words after the last.
+# Hint 1: Each chunk starts `size - overlap` words after the last.
 #
 # Hint 2: Leave the loop as soon as `start + size >= len(words)`.
 
@@ -332,7 +332,7 @@ By meaning / C, then B  |                                              |
 #
 # Each ranking is a list with its best item first. There may be any number of them, of any length. Return every item once, with the most points first. An item gets nothing from a list that lacks it. Items with equal points may come in either order.
 #
-# Hint: Keep a dict of points, and go through each ranking with `enumerate`.
+# Hint 1: Keep a dict of points, and go through each ranking with `enumerate`.
 #
 # Hint 2: `sorted(points, key=points.get, reverse=True)` gives a dict's keys, with the largest value first.
 

@@ -194,7 +194,7 @@ diagram(
 #
 # ```
 #
-# Hint: An event is `f"data: {something}\n\n"`.
+# Hint 1: An event is `f"data: {something}\n\n"`.
 #
 # Hint 2: A piece may hold a quotation mark or a line break. `json.dumps` deals with both.
 
@@ -278,7 +278,7 @@ used.usage.tokens
 #
 # `spent` maps users to the tokens that they have used; a new user is not in it. If `user` has used `limit` or more, return `None` without calling `job`. Otherwise call `job()` under a meter that allows only what they have left, add what it used to their account, and return its result. They pay even if `job` raises an error, which should reach your caller.
 #
-# Hint: What they have left is `limit - spent.get(user, 0)`.
+# Hint 1: What they have left is `limit - spent.get(user, 0)`.
 #
 # Hint 2: The code under `finally:` runs whether the `try:` block returns or raises.
 

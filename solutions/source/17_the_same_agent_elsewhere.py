@@ -295,7 +295,7 @@ show_request("Anthropic SDK", 1)
 #
 # `body` is a request in any of the three formats, like those printed above. Return the text of each tool result in it, in order. Each result's text is a plain string. In the first request of a run, `input`, or a message's `content`, may be a plain string too.
 #
-# Hint: Make one flat list of items first. For Anthropic, those are the blocks of every message whose content is a list.
+# Hint 1: Make one flat list of items first. For Anthropic, those are the blocks of every message whose content is a list.
 #
 # Hint 2: A dict can map each result's type to the field that holds its text. An item may have no `"type"`.
 

@@ -27,7 +27,7 @@ from agentcourse.models import Message, system, user
 # %% [markdown]
 # ## 1. The bare model
 #
-# Text in, text out. Ask it about a company that it cannot know. (The true answer is 47.)
+# Text in, text out. Ask it about a company that it cannot know.
 
 # %% [markdown]
 # Include: 01 bare

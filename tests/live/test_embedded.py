@@ -10,6 +10,9 @@ import pytest
 
 from agentcourse import Agent, Context, get_model, tool
 from agentcourse.models.engine import connect
+from agentcourse.models.entailment import load
+from agentcourse.models.weights import fetch_checker
+from agentcourse.verify.checker import support
 from contract import CONTRACT, parallel_calls, streaming, text
 
 
@@ -70,3 +73,26 @@ def test_hosted_adapters_against_llama_cpp(case, provider, path, monkeypatch):
     monkeypatch.setenv(f"{provider.upper()}_API_KEY", address["key"])
     monkeypatch.setenv(f"{provider.upper()}_BASE_URL", address["url"] + path)
     case(get_model(provider), lambda *lines: None)
+
+
+MAST, CREW = "The mast fell at 06:12. ", "The crew telephoned the support desk at 11:40."
+OFFICE = "The harbour office opens at nine, and sells tickets for the islands. "
+LATER = "The crew rang more than five hours after the mast fell."
+
+
+@pytest.mark.parametrize(
+    ("passage", "claim", "chance"),
+    [
+        ("The old pump used 900 litres a day. The new one uses 600.", "We now get by on less water.", 0.070),
+        (MAST + CREW, LATER, 0.741),
+        (MAST + OFFICE * 24 + CREW, LATER, 0.987),  # far enough apart for the coarse distances
+    ],
+    ids=["pump", "near", "far"],
+)
+def test_the_checker_agrees_with_its_publishers_code(passage, claim, chance):
+    """The chances are those of transformers on torch."""
+    assert support(get_model("local"), passage, claim) == pytest.approx(chance, abs=0.015)
+
+
+def test_a_pair_too_long_for_the_checker_is_not_cut():
+    assert load(fetch_checker()).answer(MAST + OFFICE * 40 + CREW, LATER) is None

@@ -54,7 +54,7 @@ def output_is(**fields: Any) -> Check:
 
 def judged(model: Model, question: str) -> Check:
     """A model says yes to one narrow question about the answer. Measure a judge before you trust it."""
-    return Check(question, lambda result: model.chance_of_yes(f"Answer:\n{text_of(result)}\n\n{question}") >= 0.5)
+    return Check(question, lambda result: model.agrees(f"Answer:\n{text_of(result)}\n\n{question}"))
 
 
 def paused(name: str) -> Check:

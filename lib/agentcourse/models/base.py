@@ -84,13 +84,21 @@ class Model:
         request = replace(_request(prompt, system), max_tokens=max_tokens, sample=sample)
         return parse(ask_for(output, request, self.send).text, output)
 
-    def chance_of_yes(self, question: str, *, system: str = "") -> float:
-        """Ask a yes-or-no question. The answer is a probability where the server gives one, and otherwise 1 or 0."""
-        reply = self.send(replace(_request(f"{question} Answer Yes or No.", system), max_tokens=200, yes_or_no=True))
+    def chance_of_yes(self, question: str, *, system: str = "", pair: tuple[str, ...] = ()) -> float:
+        """Ask a yes-or-no question. The answer is a probability where the server gives one, and otherwise 1 or 0.
+
+        If it asks whether a claim follows from a passage, give those two as `pair`, for a model that is made for that.
+        """
+        request = _request(f"{question} Answer Yes or No.", system)
+        reply = self.send(replace(request, max_tokens=200, yes_or_no=True, pair=pair))
         if reply.chance_of_yes is not None:
             return reply.chance_of_yes
         first = re.match(r"\W*(yes|no)\b", reply.text.lower())
         return float((first[1] if first else self.extract(question, YesOrNo, system=system).answer) == "yes")
+
+    def agrees(self, question: str) -> bool:
+        """Whether Yes is the likelier answer."""
+        return self.chance_of_yes(question) >= 0.5
 
     def send(self, request: Request, on_text: OnText = None) -> Message:
         """Every call passes here: it is checked against the limits, counted and traced."""

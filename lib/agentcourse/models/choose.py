@@ -84,7 +84,9 @@ def describe_model(model: Model) -> str:
         elif provider == "local":
             lines.append(f"Model: {setting('COURSE_GGUF', 'SmolLM3-3B')} on this machine. No key is needed.")
         elif provider == "replay":
-            lines.append("Model: recordings only. They are real replies, kept from an earlier run.")
+            lines.append(
+                f"Model: recordings{' only' * (model.name == name)}. They are real replies, kept from an earlier run."
+            )
         else:
             lines.append(f"Model: {name}.")
     if model.name in ("local", "replay") and (unused := next(filter(None, map(key_name, PROVIDERS)), "")):

@@ -6,9 +6,10 @@ import threading
 from agentcourse.models.base import Model, OnText
 from agentcourse.models.compatible import Compatible
 from agentcourse.models.messages import Json, Message, Request
+from agentcourse.models.weights import fetch_checker
 from agentcourse.models.windows import Window
 from agentcourse.plumbing.activity import doing
-from agentcourse.plumbing.settings import number
+from agentcourse.plumbing.settings import number, setting
 from agentcourse.threads import check_cancelled
 
 _one_at_a_time = threading.Lock()  # the server has one slot; waiting here cannot run into a timeout
@@ -49,9 +50,18 @@ class Local(Model):
 
         with _one_at_a_time:
             check_cancelled()
+            if request.pair and not setting("COURSE_GGUF") and (reply := _entails(*request.pair)):
+                return reply
             with doing("Getting the embedded model ready", slow=True):
                 address = connect(self.window)
             if not self._server or self._server.key != address["key"]:
                 self._server = _Server("local", f"{address['url']}/v1", address["key"])
                 self._server.name = self.name
             return self._server.complete(request, None if request.yes_or_no else on_text)
+
+
+def _entails(passage: str, claim: str) -> Message | None:
+    """A 3B chat model takes a paraphrase for an invention. A far smaller model that knows only this job does not."""
+    from agentcourse.models.entailment import load
+
+    return load(fetch_checker()).answer(passage, claim)

@@ -111,9 +111,11 @@ class Request:
     web: bool = False  # let the provider search the web
     video: str = ""  # a YouTube address for Gemini to watch
     yes_or_no: bool = False  # only the reply's first word matters, and how likely it was
+    pair: tuple[str, ...] = ()  # a passage and a claim, if the question is whether the one bears out the other
 
     def seen(self) -> Json:
-        fields = {key: value for key, value in vars(self).items() if value or key not in ("web", "video", "yes_or_no")}
+        optional = ("web", "video", "yes_or_no", "pair")
+        fields = {key: value for key, value in vars(self).items() if value or key not in optional}
         return {**fields, "messages": [message.seen() for message in self.messages], "tools": list(self.tools)}
 
     def estimated_tokens(self) -> int:

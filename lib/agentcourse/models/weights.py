@@ -1,4 +1,4 @@
-"""Get the embedded model's file, once."""
+"""Get the embedded model's files, once."""
 
 import io
 import os
@@ -17,6 +17,8 @@ from agentcourse.threads import check_cancelled
 READY = ("ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf")
 PUBLISHER = "HuggingFaceTB/SmolLM3-3B"
 CONVERTED = "SmolLM3-3B-Q4_0.gguf"
+CHECKER = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
+CHECKER_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
 
 def cache_folder() -> Path:
@@ -61,6 +63,22 @@ def fetch_weights() -> Path:
         convert(Path(source), Path(scratch, CONVERTED))
         os.replace(Path(scratch, CONVERTED), folder / CONVERTED)
     return folder / CONVERTED
+
+
+def fetch_checker() -> Path:
+    """The folder of the model that checks sentences."""
+    folder = cache_folder() / CHECKER
+    if missing := [name for name in CHECKER_FILES if not (folder / name).is_file()]:
+        from huggingface_hub import hf_hub_download
+
+        log.warning("With no key, sentences are checked by a second embedded model. Fetching it once (0.9 GB).")
+        try:
+            with _bar() as shown:
+                for name in missing:
+                    hf_hub_download(CHECKER, name, local_dir=folder, **shown)
+        except Exception as error:
+            raise _failed(error) from error
+    return folder
 
 
 @contextmanager

@@ -19,8 +19,8 @@ from agentcourse.research.findings import NOT_SAID, Finding, Part
 from agentcourse.research.picking import pick
 from agentcourse.research.prose import conclude, gist, lead, point_at
 from agentcourse.research.tools import Desk
-from agentcourse.sources import Quote
-from agentcourse.verify.checker import evidence, helps
+from agentcourse.sources import Passage, Quote
+from agentcourse.verify.checker import evidence, helps, supports
 
 GO_ON = "That does not answer the question yet. Use a tool now to look for the missing fact."
 DOUBT = 10  # times the doubt about the best passage, past which another is left out
@@ -92,14 +92,19 @@ class Sift(Layer):
     def passages(self, model: Model, fresh: Sequence[Quote]) -> list[Quote]:
         """From a long list it picks the first few, whatever they say. So it sees one passage at a time."""
         unread = [each for each in self.desk.passages if set(each.quotes) & set(fresh)]
-        if self.part.is_point:  # the writer looks closer, so the first two that help will do
-            helpful = (each for each in unread if helps(model, evidence(each.quotes), self.part.asked) >= 0.5)
-            return [quote for each in islice(helpful, 2) for quote in each.quotes if quote in fresh]
+        if self.part.is_point:
+            return [quote for each in self.for_point(model, unread) for quote in each.quotes if quote in fresh]
         chances = {each: helps(model, evidence(each.quotes), self.part.asked) for each in unread}
         best = sorted(unread, key=lambda each: -chances[each])[: self.desk.limits.keep - 1]
         # It leans to Yes for anything near the subject, so each passage is also held against the best.
         least = max(0.5, 1 - DOUBT * (1 - max(chances.values())))
         return [quote for each in best if chances[each] >= least for quote in each.quotes if quote in fresh]
+
+    def for_point(self, model: Model, unread: Sequence[Passage]) -> list[Passage]:
+        """Two that bear it out, or failing any, that help. The writer looks closer, so the first two will do."""
+        backing = (each for each in unread if supports(model, evidence(each.quotes), self.part.question))
+        helpful = (each for each in unread if helps(model, evidence(each.quotes), self.part.asked) >= 0.5)
+        return list(islice(backing, 2)) or list(islice(helpful, 2))
 
 
 class Gap(Middleware):
@@ -147,7 +152,7 @@ class Enough(Middleware):
     def conclude(self, model: Model) -> Finding | None:
         # A small model often points one sentence beside the answer, so a narrow question gets the passages whole.
         desk, part = self.desk, self.part
-        found = conclude(model, part, desk.around_kept() if part.is_narrow else desk.kept, desk.library)
+        found = conclude(model, part, desk.around_kept() if part.is_narrow else desk.kept, desk.library, desk.passages)
         with unless_bad_reply():
             return found or point_at(model, part.question, desk.in_view(), desk.library)
         return None

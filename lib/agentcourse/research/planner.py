@@ -89,7 +89,7 @@ def plan_parts(model: Model, question: str) -> list[Part]:
     if len(subjects) > 1 and len(aspects) > 1 and terms(HOW) not in map(terms, aspects):
         # A planner tends to keep a comparison's named measures, and to lose its plain "how do they differ?".
         asks = f'"{question}"\n\nDoes it ask how they differ, as a matter apart from {" and ".join(aspects)}?'
-        aspects = [HOW] * (model.chance_of_yes(asks) >= 0.5) + aspects
+        aspects = [HOW] * model.agrees(asks) + aspects
     if len(aspects) < 2 or not subjects:
         return [Part(question)]  # a narrow question stands as it was asked
     return [
@@ -101,7 +101,7 @@ def plan_parts(model: Model, question: str) -> list[Part]:
 
 def standalone(model: Model, question: str, earlier: Answer) -> str:
     """A follow-up such as "And who fixed it?" gets back the names that it leaves out."""
-    if model.chance_of_yes(f'"{question}"\n\nDoes this question name the thing that it asks about?') >= 0.5:
+    if model.agrees(f'"{question}"\n\nDoes this question name the thing that it asks about?'):
         return question
     talk = f"First question: {earlier.question}\nAnswer: {earlier.short}\nNext question: {question}"
     task = 'Write the next question again so that it can be understood alone. Put names in place of words like "it".'

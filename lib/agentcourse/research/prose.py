@@ -7,7 +7,7 @@ from itertools import combinations, groupby, permutations, product
 from agentcourse.models import Model, Schema
 from agentcourse.plumbing.markdown import plain
 from agentcourse.research.findings import Finding, Part, quotation
-from agentcourse.sources import Library, Quote
+from agentcourse.sources import Library, Passage, Quote
 from agentcourse.text import figures, keywords, leans_back, names, one_line, overlap, sentences, unsupported
 from agentcourse.verify.checker import answers, backing, closest, confirms, evidence, fully_supports, surely_supports
 from agentcourse.verify.saying import write
@@ -69,18 +69,31 @@ def _paragraph(model: Model, quotes: Sequence[Quote]) -> list[Finding]:
     return found
 
 
-def conclude(model: Model, part: Part, kept: Sequence[Quote], library: Library) -> Finding | None:
+def conclude(
+    model: Model, part: Part, kept: Sequence[Quote], library: Library, seen: Sequence[Passage] = ()
+) -> Finding | None:
     """One sentence that the quotes support and that answers the question, or nothing."""
     documents = by_document(kept)
     given = evidence([quote for quotes in documents for quote in quotes])
     if part.is_point:  # asked about a claim, a model repeats it back, true or not. So the quotes speak for themselves.
         return quotation(closest(part.question, kept)[0])
-    chains = [a + b for a, b in combinations(documents, 2) if linked(a, b, part.question, library)]
+    # The first hop of a chain does not look like an answer, so it is often seen and not kept.
+    hops = [(a, list(b.quotes)) for a in documents for b in seen if b.source != a[0].source]
+    chains = [a + b for a, b in [*combinations(documents, 2), *hops] if linked(a, b, part.question, library)]
     task = f"Answer in one short, complete sentence, from the text above alone: {part.question}"
     for sentence in statements(write(model, given, task))[-1:]:
         if answers(model, sentence, part.question):
-            return checked(model, sentence, documents) or checked(model, sentence, chains)
+            return checked(model, sentence, documents) or _chained(model, sentence, chains)
     return None
+
+
+def _chained(model: Model, sentence: str, chains: Sequence[Sequence[Quote]]) -> Finding | None:
+    """Cited by a quote from each document. The second is the one that leads to the first."""
+    if not (found := checked(model, sentence, chains)):
+        return None
+    home, chain = found.quotes[0], next(each for each in chains if set(found.quotes) <= set(each))
+    others = [quote for quote in chain if quote.source != home.source]
+    return Finding(sentence, (home, closest(f"{sentence} {home.plain}", others)[0]))
 
 
 def gist(model: Model, question: str, kept: Sequence[Quote]) -> str:
@@ -136,7 +149,7 @@ def disagreements(model: Model, kept: Sequence[Quote]) -> list[tuple[Quote, Quot
         pairs = [(a, b) for a, b in product(ours, theirs) if _other_figures(a, b) and _other_figures(b, a)]
         for a, b in sorted(pairs, key=lambda pair: -overlap(pair[0].plain, pair[1].plain))[:1]:
             question = f"A: {a.plain}\nB: {b.plain}\n\nDo A and B give different figures for the very same thing?"
-            found += [(a, b)] * (model.chance_of_yes(question) >= 0.5)
+            found += [(a, b)] * model.agrees(question)
     return found
 
 

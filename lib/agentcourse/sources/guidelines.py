@@ -42,6 +42,7 @@ EXAMPLES = {
     "Keep the supplier's name out of it.": "leave out",
     "The lesson: spares are cheap, and downtime is not.": "statement",
     "List the parts that wear out.": "request",
+    "Say who paid for it.": "request",
     "With a dry pump, you lose the seals.": "statement",
 }
 # The model sorts by everyday words. Given ours, it called a third of all claims exclusions.
@@ -94,7 +95,7 @@ def parts(text: str, model: Model | None = None) -> dict[str, str]:
     def ask(heading: str, body: str) -> str:
         for part, meaning in MEANINGS.items() if model else ():
             question = f'A brief for a post has a section headed "{heading}":\n{body[:400]}\n\nDoes it list {meaning}?'
-            if model and model.chance_of_yes(question) >= 0.5:
+            if model and model.agrees(question):
                 log.info(f'The heading "{heading}" is read as {meaning}.')
                 return PARTS[part].partition(",")[0]
         return heading
@@ -113,7 +114,7 @@ def kind_of(point: str, model: Model | None) -> str:
     kind = KINDS[sort(model, point, SORTER, EXAMPLES)]
     # A claim that is taken for an exclusion would vanish from the post, so that reading is asked about again.
     question = f'"{point}"\n\nIs this an order to leave something out?'
-    return "claim" if kind == "exclusion" and model.chance_of_yes(question) < 0.5 else kind
+    return "claim" if kind == "exclusion" and not model.agrees(question) else kind
 
 
 def items(text: str) -> list[str]:

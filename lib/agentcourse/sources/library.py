@@ -15,7 +15,8 @@ from agentcourse.sources.store import Store
 from agentcourse.text import keywords, overlap
 
 DEPTH = 50  # how far down each ranking is read
-EMBED_AT_ONCE = 128  # passages; a lesson's library must fit, so that its results do not depend on earlier searches
+EMBED_FIRST = 2000  # passages. In a library no larger, results do not depend on earlier searches.
+EMBED_LATER = 128  # for each ranking after those
 MAX_HEADINGS = 500  # of one document, that are compared by meaning
 OPEN = "passages join open using (document)"
 
@@ -111,12 +112,14 @@ class Library(Store):
         return [rows[index][0] for index in (-scores).argsort(kind="stable")[:limit]]
 
     def _embed_missing(self, query: str, within: Collection[str]) -> None:
-        """Each search embeds a few more passages, the best by keywords first, so none waits for a whole library."""
+        """The best by keywords first, and only so many, so that no search waits for the whole of a large library."""
         with self.db.lock:
-            likeliest = ",".join(map(str, self.by_keywords(query, EMBED_AT_ONCE, within)))
+            [(done,)] = self.db.run(f"select count(*) from {OPEN} join vectors on id = passage")
+            count = max(EMBED_LATER, EMBED_FIRST - done)
+            likeliest = ",".join(map(str, self.by_keywords(query, count, within)))
             rows = self.db.run(
                 f"""select id, heading, text from {OPEN} where id not in (select passage from vectors)
-                and {_among(within)} order by id not in ({likeliest}), source, start limit {EMBED_AT_ONCE}""",
+                and {_among(within)} order by id not in ({likeliest}), source, start limit {count}""",
                 *within,
             )
             vectors = embed([f"{heading}\n{plain(text)}" for _, heading, text in rows])

@@ -6,8 +6,10 @@ from agentcourse.agent.sandbox import sandbox_works
 from agentcourse.errors import CourseError
 from agentcourse.models import get_model, meter
 from agentcourse.models.choose import PROVIDERS, describe_model, rehearsal_folder
+from agentcourse.models.local import Local
 from agentcourse.models.weights import find_weights
 from agentcourse.plumbing.settings import KEYS, env_file, key_name, setting
+from agentcourse.verify import supports
 
 
 def doctor(live: bool = False) -> bool:
@@ -34,6 +36,8 @@ def doctor(live: bool = False) -> bool:
             try:
                 with meter() as used:
                     get_model(name).parts()[0].chat("Say OK.", max_tokens=100)
+                    if provider == "local":  # its checker is a download too
+                        supports(Local(), "The light is on.", "It is lit.")
                 print(f"{name} answered: {used.usage}")
             except CourseError as error:
                 print(f"To fix: {error}")

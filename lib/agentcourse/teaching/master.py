@@ -104,7 +104,7 @@ def _slide_type(cell: Any, previous: Any) -> str:
 
 
 def answered(code: str) -> str:
-    return ANSWER.sub(r"\3", code).rstrip()
+    return re.sub(r"\n{4,}", "\n\n\n", ANSWER.sub(r"\3", code)).rstrip()
 
 
 def _stubbed(code: str) -> str:

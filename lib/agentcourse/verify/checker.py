@@ -8,33 +8,25 @@ from agentcourse.models import Model
 from agentcourse.models.choices import sort
 from agentcourse.plumbing.markdown import plain
 from agentcourse.sources import Quote
-from agentcourse.text import figures, numerals, one_line, overlap
+from agentcourse.text import figures, numerals, overlap
 
 CURRENCIES = {"$": "(?i:dollar)|USD", "£": "(?i:pound)|GBP", "€": "(?i:euro)|EUR"}
-FACTS = ("what happened", "how something works", "a fact about something")
-# Asked "is it a fact?", a small model says Yes to every saying. It does better with everyday kinds to sort into.
+# Asked "is it a fact?", a small model says Yes to every saying. It does better with worked examples to sort by.
 KINDS = {
-    "The bridge was closed for a week.": "what happened",
-    "Honestly, that is a shame.": "a feeling",
-    "The tool keeps a copy of each file.": "how something works",
+    "The bridge was closed for a week.": "report",
+    "Cheap parts have a way of getting dear.": "opinion",
     "Read your logs before you guess.": "advice",
-    "Backups slow the server down.": "how something works",
-    "Cheap parts have a way of getting dear.": "a saying",
-    "Passengers complained about the wait.": "what happened",
-    "Here is what we learnt.": "a remark",
-    "Salt harms the seals.": "how something works",
-    "Nobody enjoys a long queue.": "a saying",
-    "This keeps the pump from running dry.": "how something works",
-    "It was a hard week.": "a feeling",
-    "The firm that runs the harbour is the Ness Trust, based in Holm.": "a fact about something",
-    "The old pump is green.": "a fact about something",
-}
-CONFLICTS = {
-    "Source: The pump ran dry twice in May.\nPost: Cheap parts have a way of getting dear.": "no conflict",
-    "Source: Grease does not protect the seals.\nPost: Grease protects.": "conflict",
-    "Source: Passengers waited for an hour.\nPost: Nobody enjoys a long queue.": "no conflict",
-    "Source: Two ferries were late.\nPost: Nothing was late.": "conflict",
-    "Source: We never read the logs.\nPost: Read your logs before you guess.": "no conflict",
+    "The tool keeps a copy of each file.": "report",
+    "Honestly, that is a shame.": "opinion",
+    "Our queues are as short as they have ever been, and the drivers like the new stop.": "report",
+    "If you hire a crane, book it early.": "advice",
+    "Patience wears thin in the rain.": "opinion",
+    "It warned of rust, and missed the crack.": "report",
+    "I would rather be late than sorry.": "opinion",
+    "Salt harms the seals.": "report",
+    "Then came the hard part.": "opinion",
+    "Sales have doubled too.": "report",
+    "Nobody enjoys a long queue.": "opinion",
 }
 
 
@@ -47,13 +39,10 @@ def evidence(quotes: Sequence[Quote]) -> str:
     return "\n\n".join(parts)
 
 
-def agrees(model: Model, question: str) -> bool:
-    return model.chance_of_yes(question) >= 0.5
-
-
 def support(model: Model, passage: str, sentence: str) -> float:
     """The passage comes first, so that a server reads it once for all the sentences that are checked against it."""
-    return model.chance_of_yes(f'{passage}\n\nBased on the text above, can we conclude that "{sentence}"?')
+    question = f'{passage}\n\nBased on the text above, can we conclude that "{sentence}"?'
+    return model.chance_of_yes(question, pair=(passage, sentence))
 
 
 def supports(model: Model, passage: str, sentence: str) -> bool:
@@ -68,7 +57,7 @@ def shows(model: Model, passage: str, claim: str) -> float:
 def fully_supports(model: Model, passage: str, sentence: str) -> bool:
     """A second opinion, which catches more and also flags more true sentences. Ask it where a No costs little."""
     question = f"Document:\n{passage}\n\nClaim: {sentence}\n\nIs the claim fully supported by the document?"
-    return model.chance_of_yes(question) >= 0.5
+    return model.agrees(question)
 
 
 def surely_supports(model: Model, passage: str, sentence: str) -> bool:
@@ -90,28 +79,27 @@ def confirms(model: Model, passage: str, question: str, answer: str) -> bool:
         f"{asked}\nProposed answer: {answer}\n\nIs that answer correct, according to the text above?",
         f"{asked}\nAnswer: {answer}\n\nIs this answer supported by the text?",
     )
-    return all(model.chance_of_yes(each) >= 0.5 for each in wordings)
+    return all(model.agrees(each) for each in wordings)
 
 
 def helps(model: Model, passage: str, question: str) -> float:
     return model.chance_of_yes(f"Question: {question}\n\n{passage}\n\nDoes this passage help to answer the question?")
 
 
-def is_claim(model: Model, sentence: str, near: Sequence[Quote] = ()) -> bool:
-    """Whether it needs a source. "Retries help" sounds like a saying, but not `near` "Retries do not help"."""
-    if numerals(sentence) or sort(model, sentence, "Say what kind of sentence this is.", KINDS) in FACTS:
-        return True
-    task = "Say whether the post's sentence conflicts with the source."
-    pairs = (f"Source: {one_line(each.plain)}\nPost: {sentence}" for each in (closest(sentence, near) if near else ()))
-    return any(sort(model, each, task, CONFLICTS) == "conflict" for each in pairs)
+def is_claim(model: Model, sentence: str) -> bool:
+    """Whether it needs a source."""
+    return bool(numerals(sentence)) or sort(model, sentence, "Say what kind of sentence this is.", KINDS) == "report"
 
 
-def backing(model: Model, sentence: str, groups: Sequence[Sequence[Quote]]) -> tuple[Quote, ...]:
-    """The quotes that support a sentence, if any do. One group at a time, or two facts could pass for a third."""
+def backing(model: Model, sentence: str, groups: Sequence[Sequence[Quote]], granted: str = "") -> tuple[Quote, ...]:
+    """The quotes that support a sentence, if any do. One group at a time, or two facts could pass for a third.
+
+    What is `granted` is taken on the author's word.
+    """
     for quotes in filter(None, groups):
         if copied := [quote for quote in quotes if quote.plain == sentence and not quote.lead_in]:
             return (copied[0],)
-        given = evidence(quotes)
+        given = evidence(quotes) + f"\n\nThe author adds: {granted}" * bool(granted)
         if (
             not new_figures(sentence, given)
             and not new_currencies(sentence, given)

@@ -1,18 +1,21 @@
 """`course verify`: check each sentence of anyone's text against a library."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Literal
 
 from agentcourse.errors import CourseError
 from agentcourse.models import Model
 from agentcourse.plumbing.markdown import blocks, plain, table_rows
-from agentcourse.sources import Library, Quote
+from agentcourse.sources import Library, Passage, Quote
+from agentcourse.sources.library import most_like
 from agentcourse.text import leans_back, one_line, overlap, sentences
-from agentcourse.verify.checker import backing, is_claim
+from agentcourse.verify.checker import backing, closest, is_claim, supports
 
 MAX_SENTENCES = 2000
-PASSAGES = 3  # tried for each sentence
+PASSAGES, DOCUMENTS, SENTENCES = 5, 2, 3  # of the sources, that are tried for each sentence
+ROOM = 1400  # characters of evidence for one question
 
 
 @dataclass(frozen=True)
@@ -58,21 +61,33 @@ def statements(text: str) -> Iterator[tuple[str, str, bool]]:
                 before = sentence
 
 
-def check_sentence(model: Model, sentence: str, library: Library, before: str = "") -> Checked:
+def check_sentence(model: Model, sentence: str, library: Library, before: str = "", granted: str = "") -> Checked:
+    """One sentence, which may lean on the one `before` it, and may repeat what is `granted`."""
     if sentence.endswith("?"):
         return Checked(sentence, "comment")
-    found = library.search(f"{before} {sentence}".strip(), PASSAGES + 2)
-    found.sort(key=lambda passage: -overlap(sentence, str(passage)))
-    # Each passage alone, and then the best two together if they come from one document.
-    groups = [passage.quotes for passage in found[:PASSAGES]]
-    groups += [found[0].quotes + each.quotes for each in found[1:PASSAGES] if each.source == found[0].source][:1]
-    if quotes := backing(model, sentence, groups):
+    found = library.search(query := f"{before} {sentence}".strip(), PASSAGES)
+    ranked = most_like(query, [quote for each in found for quote in each.quotes]) if found else []
+    groups = list(_views(ranked, found))
+    if quotes := backing(model, sentence, groups[:1], granted):
         return Checked(sentence, "supported", quotes)
-    near = groups[0] if groups else ()
-    if not is_claim(model, sentence, near):
+    if granted and not groups and supports(model, granted, sentence):
+        return Checked(sentence, "supported")
+    if not is_claim(model, sentence):
         return Checked(sentence, "comment")
-    nearest = sorted(near, key=lambda quote: -overlap(sentence, quote.plain))
-    return Checked(sentence, "unsupported", tuple(nearest[:1]))
+    if quotes := backing(model, sentence, groups[1:], granted):
+        return Checked(sentence, "supported", quotes)
+    return Checked(sentence, "unsupported", closest(sentence, ranked)[:1] if ranked else ())
+
+
+def _views(ranked: Sequence[Quote], found: Sequence[Passage]) -> Iterator[tuple[Quote, ...]]:
+    """A document's likeliest sentences alone, and then its passages. Each finds support that the other misses."""
+    for source in list(dict.fromkeys(quote.source for quote in ranked))[:DOCUMENTS]:
+        own = [quote for quote in ranked if quote.source == source]
+        homes = list(dict.fromkeys(each for quote in own for each in found if quote in each.quotes))
+        sizes = accumulate(len(each.text) for each in homes)
+        whole = [each for each, size in zip(homes, sizes, strict=True) if size <= ROOM] or homes[:1]
+        views = (own[:SENTENCES], [quote for each in whole for quote in each.quotes])
+        yield from dict.fromkeys(tuple(sorted(each, key=lambda quote: quote.start)) for each in views)
 
 
 def check_code(code: str, library: Library) -> Checked:

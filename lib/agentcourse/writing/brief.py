@@ -8,7 +8,7 @@ from agentcourse.errors import CourseError
 from agentcourse.models import Model
 from agentcourse.models.choices import as_turns
 from agentcourse.sources.guidelines import PARTS, items, kind_of, parts
-from agentcourse.text import one_line
+from agentcourse.text import as_spelt, one_line
 from agentcourse.verify.saying import attempt
 from agentcourse.writing.rules import Rules, with_rule
 from agentcourse.writing.wording import exact_forms
@@ -16,12 +16,16 @@ from agentcourse.writing.wording import exact_forms
 MAX_POINTS = 12
 MAX_GUIDELINE = 20_000  # characters
 PRONOUNS = {"we": r"(?i)\b(we|our|ours|ourselves)\b|\b[Uu](?-i:s)\b", "I": r"\bI\b(?![/.])|\b([Mm]y|me|mine|myself)\b"}
-ASKER = "Turn an instruction to a writer into the question that the text must answer. Keep its words."
+ASKER = "Turn a writer's topic or instruction into the question that the text answers. Keep its words, and add none."
 QUESTIONS = {
     "Explain why the old pump failed.": "Why did the old pump fail?",
+    "Backing up with tarn.": "How do you back up with tarn?",
     "Show how to bleed a radiator.": "How do you bleed a radiator?",
+    "The fire that shut Ness pier.": "What was the fire that shut Ness pier?",
     "Costs of the repair": "What did the repair cost?",
-    "Give the loss in pressure.": "What is the loss in pressure?",
+    "Keeping tarn's logs small (RFC 12).": "How do you keep tarn's logs small?",
+    "Give an example of where tarn++ is slow.": "Where is tarn++ slow?",
+    "What the Holm bridge closure teaches about rust.": "What does the Holm bridge closure teach about rust?",
     "Describe the inspection.": "What was done in the inspection?",
 }
 
@@ -88,7 +92,8 @@ def read_guideline(text: str, rules: Rules, model: Model | None = None, feedback
     for point in points:
         kind = kind_of(point, model)
         brief.exclusions += [point] * (kind == "exclusion")
-        brief.points += [Point(point, kind, _as_question(model, point, kind))] * (kind != "exclusion")
+        question = as_question(model, point) if model and kind == "instruction" else ""
+        brief.points += [Point(point, kind, question)] * (kind != "exclusion")
     brief.constrain(model, brief.about.get("tone", ""))
     for line in [*items(found.get("constraints", "")), *feedback]:
         if not brief.constrain(model, line):
@@ -100,5 +105,5 @@ def read_guideline(text: str, rules: Rules, model: Model | None = None, feedback
     return brief
 
 
-def _as_question(model: Model | None, point: str, kind: str) -> str:
-    return one_line(attempt(model, as_turns(QUESTIONS, point), system=ASKER)) if model and kind == "instruction" else ""
+def as_question(model: Model, text: str, sample: int = 0) -> str:
+    return as_spelt(one_line(attempt(model, as_turns(QUESTIONS, text), system=ASKER, sample=sample)), text)

@@ -10,6 +10,7 @@ from agentcourse.text import leans_back
 from agentcourse.verify.checker import answering, evidence, shows, support
 from agentcourse.writing.brief import Point
 from agentcourse.writing.job import Job
+from agentcourse.writing.sentence import answer, words_for_a_point
 
 SURE = 0.9  # past this, looking further costs more than it finds
 FIRST = 4  # passages of a search that are read before any heading
@@ -20,13 +21,21 @@ IN_SECTION = (
 
 
 def serving(model: Model, job: Job, point: Point) -> Iterator[Passage]:
-    """Those that bear a claim out, or answer an instruction. Given any other, a model makes an answer up."""
-    weigh, chances = support if point.kind == "claim" else answering, dict[Passage, float]()
+    """Those that bear a claim out, or answer an instruction."""
+    chances: dict[Passage, float] = {}
     for passage in (each for each in _candidates(model, job, point) if each not in chances):
-        chances[passage] = job.once(weigh, model, evidence(passage.quotes), point.asked)
+        chances[passage] = _weight(model, job, passage, point)
         if chances[passage] >= SURE:
             yield passage
     yield from sorted((each for each in chances if 0.5 <= chances[each] < SURE), key=lambda each: -chances[each])
+
+
+def _weight(model: Model, job: Job, passage: Passage, point: Point) -> float:
+    """A small model cannot tell whether a passage holds an answer. So it answers, and what is borne out is weighed."""
+    if point.kind == "claim":
+        return job.once(support, model, evidence(passage.quotes), point.asked)
+    said = " ".join(each.text for each in answer(model, job, passage, words_for_a_point(job), point, 0))
+    return job.once(answering, model, said, point.asked) if said else 0
 
 
 def _candidates(model: Model, job: Job, point: Point) -> Iterator[Passage]:

@@ -79,7 +79,7 @@ def apply(model: Model, job: Job, text: str, request: str) -> tuple[str, bool, b
         for old in (re.sub(MARKS, "", each, count=1) for each in paragraphs(text)):
             new = new.replace(old, rewrite(model, job, old, request, facts=False), 1)
     elif action == "add":
-        at_end = model.chance_of_yes(f'An editor says: "{request}"\n\nShould it go at the very end?') >= 0.5
+        at_end = model.agrees(f'An editor says: "{request}"\n\nShould it go at the very end?')
         new = insert(text, added, last=at_end) if (added := _addition(model, text, request)) else text
     else:
         new = _change(model, job, text, request, action)
@@ -89,7 +89,7 @@ def apply(model: Model, job: Job, text: str, request: str) -> tuple[str, bool, b
 def _action(model: Model, request: str) -> str:
     action = sort(model, request, SORTER, ACTIONS)
     removes = f'An editor says: "{request}"\n\nDo they ask for a part to be removed?'
-    is_doubtful = action == "delete" and model.chance_of_yes(removes) < 0.5  # nothing is deleted on one opinion
+    is_doubtful = action == "delete" and not model.agrees(removes)  # nothing is deleted on one opinion
     is_local = action in ("shorten", "lengthen", "reword everything") and re.search(PLACE, request)
     return "reword one part" if is_doubtful or is_local else action
 
@@ -123,7 +123,7 @@ def _addition(model: Model, text: str, request: str) -> str:
 def _did(model: Model, old: str, new: str, request: str) -> bool:
     change = f"Before: {old}\nAfter: {new}" if old else f"Added to a post: {new}"
     question = f'{change}\n\nThe editor asked: "{request}"\nDoes the new text do what was asked?'
-    return model.chance_of_yes(question) >= 0.5
+    return model.agrees(question)
 
 
 def rewrite(model: Model, job: Job, old: str, request: str, facts: bool = True) -> str:

@@ -1,6 +1,8 @@
 """The first line and the last. They are written from the author's words alone, so that they bring no new fact."""
 
-from agentcourse.models import Message, Model
+from functools import partial
+
+from agentcourse.models import Model
 from agentcourse.models.base import Prompt
 from agentcourse.models.choices import as_turns
 from agentcourse.plumbing.markdown import plain
@@ -8,18 +10,11 @@ from agentcourse.sources.guidelines import kind_of, sections
 from agentcourse.text import as_spelt, one_line, sentences, unsupported
 from agentcourse.verify.checker import surely_supports
 from agentcourse.verify.saying import attempt
+from agentcourse.writing.brief import Point, as_question
 from agentcourse.writing.job import Job
 from agentcourse.writing.lint import prose_sentences
 from agentcourse.writing.reviewer import is_sound, makes_point
 
-ASKER = "Turn the topic of a post into what a reader would ask. Keep its words. If it is a task, ask how to do it."
-QUESTIONS = {
-    "What the Holm bridge closure teaches about rust.": "What does the Holm bridge closure teach about rust?",
-    "Backing up with tarn.": "How do you back up with tarn?",
-    "The fire that shut Ness pier.": "What was the fire that shut Ness pier?",
-    "Keeping tarn's logs small (RFC 12).": "How do you keep tarn's logs small?",
-    "Signing and sending a parcel with tarn.": "How do you sign and send a parcel with tarn?",
-}
 LEAD = "Write an author's note as plain sentences for a post. Change as little as you can, and drop its label."
 AS_IT_IS = "Write that note as one complete sentence. Change as little as you can, and reply with the sentence alone."
 NOTES = {
@@ -37,7 +32,7 @@ EXAMPLES = {
         f"Topic: What the Holm bridge closure of May 2019 teaches about inspections.\n{ASK}": "How do you handle "
         "inspections in your own work?",
         f"Topic: Backing up with tarn.\n{ADVISE}": "Try a backup with tarn on one of your own projects.",
-        "Topic: The Ness pump failure.\nRule: Finish by asking about spares.": "Which spares do you keep in stock?",
+        "Topic: The Ness pump failure.\nRule: Ask which spares readers keep.": "Which spares do you keep in stock?",
         f"Topic: Ness pier's two fires of 2019.\n{ADVISE}": "Check whether the same could happen to you.",
         f"Topic: Why night ferries became cheaper (report 4).\n{ASK}": "Have you noticed the difference on "
         "your own trips?",
@@ -51,9 +46,9 @@ def frame(model: Model, job: Job, kind: str, body: str, sample: int = 0) -> str:
     asked, known = [point for point in job.brief.points if point.kind == kind], f"{job.guideline} {body}"
     # With only a topic to go on, a small model invents a moral for it. A question claims nothing.
     is_question = kind == "opening" and not asked and not is_roomy(model)
-    turns, system = (as_turns(QUESTIONS, job.brief.topic), ASKER) if is_question else _prompt(model, job, kind, body)
+    ask = partial(as_question, model, job.brief.topic) if is_question else partial(_line, model, job, kind, asked, body)
     for number in (2 * sample, 2 * sample + 1):
-        said = prose_sentences(attempt(model, turns, 150, system, number))
+        said = prose_sentences(ask(number))
         line = as_spelt("".join([plain(each).strip('"“”') for each in said if not each.endswith(":")][:1]), known)
         if not line or line in body or unsupported(line.partition(" ")[2], known):
             continue
@@ -62,16 +57,15 @@ def frame(model: Model, job: Job, kind: str, body: str, sample: int = 0) -> str:
     return ""
 
 
-def _prompt(model: Model, job: Job, kind: str, body: str) -> tuple[list[Message], str]:
+def _line(model: Model, job: Job, kind: str, asked: list[Point], body: str, sample: int) -> str:
     roomy, shape = is_roomy(model), sentences(one_line(sections(job.profile.files.get("structure", "")).get("", "")))
-    orders = [point.text for point in job.brief.points if point.kind == kind]
     # A structure is told in order, so its last sentence is about the closing.
-    rule = " ".join(orders or (shape[-1:] if kind == "closing" else shape[1:2] or shape))
+    rule = " ".join([point.text for point in asked] or (shape[-1:] if kind == "closing" else shape[1:2] or shape))
     gist = f"The post so far:\n{body.strip()}\n\n" * roomy  # a small model would copy a sentence of it
     about = job.about("angle") if kind == "opening" else job.about(*["audience"] * roomy)
     task = f"Write only the {kind} line of a post, in under 20 words. Add no fact. {job.voice}"
     system = "\n\n".join(filter(None, [job.profile.style(True) if roomy else job.profile.voice, job.bans, task]))
-    return as_turns(EXAMPLES[kind], f"{gist}{about}\nRule: {rule}"), system
+    return attempt(model, as_turns(EXAMPLES[kind], f"{gist}{about}\nRule: {rule}"), 150, system, sample)
 
 
 def _angle(model: Model, job: Job) -> str:

@@ -77,11 +77,11 @@ class Job:
         return list(dict.fromkeys(filter(None, (self.library.holding(f["source"], int(f["start"])) for f in found))))
 
     def _gather(self, point: Point) -> list[Passage]:
-        """The researcher's passages and a search's, in turns. The topic stands in for what a point leaves unsaid."""
+        """A search's passages and the researcher's, in turns. The topic stands in for what a point leaves unsaid."""
         search, asked = self.library.search, point.asked
         both = f"{asked} {self.brief.topic}"
         within, count = self.library.about(self.brief.topic, both), 3 + self.target_words // (70 * len(self.body))
-        ranks = zip_longest(self._quoted(point), search(asked, count, (), within), search(both, 3, (), within))
+        ranks = zip_longest(search(asked, count, (), within), self._quoted(point), search(both, 3, (), within))
         return self.allowed(dict.fromkeys(each for rank in ranks for each in rank if each))
 
     def allowed(self, passages: Iterable[Passage]) -> list[Passage]:

@@ -84,7 +84,7 @@ def improve(
                 # A clean version is left as it is, so there is nothing to advise.
                 latest.advice, latest.reviewed = list(repeats(model, job, text)) if latest.broken else [], True
             save(folder, latest)
-        log.info(f"  Version {latest.number}: {len(latest.broken)} faults, {len(latest.advice)} suggestions.")
+        log.info(f"  Version {latest.number}: faults {len(latest.broken)}, suggestions {len(latest.advice)}.")
         return [*latest.broken, *latest.advice]
 
     def edited(text: str, reviews: Sequence[Review]) -> str:

@@ -84,12 +84,9 @@ def _quoted(job: Job, quote: Quote) -> str:
 
 def _told(model: Model, job: Job, passage: Passage, words: int, point: Point, sample: int) -> list[Told]:
     """What a passage says on a point. An article then copies its code."""
-    code = [each for each in passage.quotes if _has_caption(each)]
-    is_shown = job.is_article and code and code[0].lead_in == passage.quotes[0].text  # its code is the answer
+    code = [each for each in passage.quotes if _has_caption(each)] * job.is_article
+    is_shown = code and code[0].lead_in == passage.quotes[0].text  # its code is the answer
     found = [] if is_shown else answer(model, job, passage, words, point, sample)
-    if not job.is_article:  # where the model bent a command, a post shows the source's own
-        short = [each for each in code if each.code.startswith("$ ")][:1]
-        return found or [Told(f"{_caption(each)} `{each.code[2:].splitlines()[0]}`", (each,)) for each in short]
     for block in code:
         if not found or (length(found) < words and _can_follow(job, block, found)):
             found.append(Told(_caption(block), (block,)))

@@ -8,15 +8,14 @@ from agentcourse.plumbing.markdown import blocks, plain
 from agentcourse.sources import Quote
 from agentcourse.text import figures, links_in, numerals, one_line, overlap, sentences
 from agentcourse.verify.checker import (
-    agrees,
     answers,
     evidence,
-    is_claim,
     new_currencies,
     new_figures,
     supports,
     surely_supports,
 )
+from agentcourse.verify.draft import check_sentence
 from agentcourse.writing.brief import Point
 from agentcourse.writing.job import Job
 from agentcourse.writing.lint import (
@@ -132,15 +131,11 @@ def check_fact(model: Model, job: Job, sentence: str) -> Review | None:
         return None
     if said.endswith(":") and job.library.contains(said):  # a source's own caption for its code
         return None
-    groups, own = nearest(job, said), max(job.own_words, key=lambda each: overlap(said, each))
-    first, *others = [f"{evidence(quotes)}\n\nThe author adds: {own}" for quotes in groups] or [own]
-    near = tuple(groups[0] if groups else ())
-    if job.once(supports, model, first, said) or not job.once(is_claim, model, said, near):
+    own = max(job.own_words, key=lambda each: overlap(said, each))
+    if job.once(check_sentence, model, said, job.library, "", own).verdict != "unsupported":
         return None
-    if any(job.once(supports, model, each, said) for each in others):
-        return None
-    comment = "No source says this."
-    return Review(kind="fact", profile="research", location=sentence, comment=comment, evidence=evidence(near))
+    near = evidence([quote for group in nearest(job, said)[:1] for quote in group])
+    return Review(kind="fact", profile="research", location=sentence, comment="No source says this.", evidence=near)
 
 
 def unsupported_claims(model: Model, job: Job, text: str, skip: Collection[str] = ()) -> Iterator[Review]:
@@ -154,7 +149,7 @@ def makes_point(model: Model, job: Job, text: str, point: Point) -> bool:
         fits = f"Instruction for a post: {point.text}\nIts {place} line: {line}\n\nDoes that line fit the instruction?"
         if wants_question(model, job, point) and "?" not in line:
             return False
-        return job.once(agrees, model, fits)
+        return job.once(Model.agrees, model, fits)
     likeliest = sorted(found, key=lambda each: -overlap(point.text, each))
     if point.kind == "instruction":  # a small model cannot tell whether an order was followed, but it knows an answer
         parts = [plain(each) for each in likeliest[:5]]
@@ -175,7 +170,7 @@ def _covers(model: Model, text: str, point: str) -> bool:
 
 
 def wants_question(model: Model, job: Job, point: Point) -> bool:
-    return job.once(agrees, model, f'A writer is told: "{point.text}"\n\nIs the writer told to write a question?')
+    return job.once(Model.agrees, model, f'A writer is told: "{point.text}"\n\nIs the writer told to write a question?')
 
 
 def missing(point: Point) -> Review:
@@ -213,7 +208,7 @@ def constraints(model: Model, job: Job, text: str) -> Iterator[Review]:
                 yield Review(kind="excluded", profile="guideline", location=sentence, comment=f"It mentions: {thing}")
     for line in job.brief.constraints:
         question = f'{text.partition(SOURCES)[0]}\n\nThe writer was told: "{line}"\nDoes the text above follow that?'
-        if not job.once(agrees, model, question):
+        if not job.once(Model.agrees, model, question):
             yield Review(
                 kind="constraint", profile="guideline", location="", comment=f"Not followed: {line}", evidence=line
             )

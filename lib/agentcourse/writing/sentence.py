@@ -9,8 +9,10 @@ from agentcourse.models.choices import as_turns
 from agentcourse.plumbing.markdown import plain
 from agentcourse.sources import Passage, Quote
 from agentcourse.sources.guidelines import items
+from agentcourse.sources.library import most_like
 from agentcourse.text import as_spelt, numerals, one_line, sentences, unsupported
 from agentcourse.verify.checker import closest, evidence, fully_supports, supports, surely_supports
+from agentcourse.verify.draft import SENTENCES
 from agentcourse.verify.saying import attempt, borrows
 from agentcourse.writing.brief import Point
 from agentcourse.writing.job import UNNAMED, Job
@@ -63,15 +65,19 @@ def length(told: Sequence[Told]) -> int:
     return len(" ".join([*(each.text for each in told), *code]).split())
 
 
+def words_for_a_point(job: Job) -> int:
+    return (job.target_words - 2 * SENTENCE) // len(job.body)  # the opening and the closing have theirs
+
+
 def answer(model: Model, job: Job, passage: Passage, words: int, point: Point, sample: int) -> list[Told]:
     """A sentence or two on a point."""
 
     def said(task: str, count: int = 0) -> list[Told]:
         prompt = TASKS[task].format(count=COUNTS[count], point=point.asked)
-        return list(_said(model, job, passage.quotes, prompt, words, None if task == "more" else point, sample))
+        return list(_said(model, job, passage.quotes, prompt, words, sample))
 
     if point.kind != "claim":
-        return said("instruction", words >= 2 * SENTENCE)
+        return said("instruction", words_for_a_point(job) >= 2 * SENTENCE)
     if any(numerals(each.plain) for each in passage.quotes if each.kind != "code"):
         found = said("figures")
         return [] if [each.text for each in found] == [point.text] else found  # a bare echo has left them out
@@ -82,25 +88,27 @@ def answer(model: Model, job: Job, passage: Passage, words: int, point: Point, s
     return found + gist * (length(found + gist) <= words)
 
 
-def _said(
-    model: Model, job: Job, quotes: Sequence[Quote], task: str, words: int, point: Point | None = None, sample: int = 0
-) -> Iterator[Told]:
+def _said(model: Model, job: Job, quotes: Sequence[Quote], task: str, words: int, sample: int) -> Iterator[Told]:
     """The reply's sentences, as far as they fit and are borne out."""
     given, prose = evidence(quotes), [each for each in quotes if each.kind != "code"]
     prompt = f"{given}\n\n{task} {job.voice_for(given)}".strip()
     reply = as_spelt(" ".join(items(job.once(attempt, model, prompt, 200, job.bans, sample))), given)
-    reply = re.sub(PREAMBLE, lambda found: found[1].upper(), reply)
-    basis = given + (f"\n\nThe author adds: {point.text}" if point and point.kind == "claim" else "")
+    reply = re.sub(PREAMBLE, lambda found: found[1].upper(), re.sub(r'^"([^"]+)"$', r"\1", reply))  # it quotes no one
     for number, sentence in enumerate(sentences(reply)):
         words, said = words - len(sentence.split()), as_said(sentence)
         if (number and words < 0) or not _is_whole(said) or _is_invented(job, sentence, given):
             return
-        checks = [(supports, basis)]
-        if number or not point:  # what the point can do without must also pass a check that flags some true sentences
-            checks.append((fully_supports, evidence(closest(said, quotes))))
+        # Two different models, since each passes some false sentences, and a true one that fails has a stand-in.
+        checks = [(supports, given), (fully_supports, evidence(_behind(said, quotes)))]
         if not all(job.once(check, model, against, said) for check, against in checks):
             return
         yield Told(sentence, closest(said, prose) if prose else ())
+
+
+def _behind(sentence: str, quotes: Sequence[Quote]) -> list[Quote]:
+    """Given the whole passage, a small model approves whatever is made of its words. Given one sentence, too little."""
+    likeliest = {*most_like(sentence, quotes)[:SENTENCES], *closest(sentence, quotes)}
+    return [each for each in quotes if each in likeliest]
 
 
 def restated(model: Model, job: Job, quote: Quote, is_led: bool) -> str:

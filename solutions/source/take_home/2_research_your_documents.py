@@ -244,7 +244,7 @@ table(
 )
 
 # %% [markdown] tags=["solution"]
-# On the embedded model six are right and none is wrong. It declined both questions that need two sources. To find the step that lost each, I compare what the first search shows with what was kept.
+# On the embedded model seven are right and none is wrong. Of the two questions that need two sources, it declined one. To find the step that lost it, I compare what the first search shows with what was kept.
 
 # %% tags=["solution"]
 table(
@@ -260,9 +260,9 @@ table(
 # The **search** is not at fault: both times the ticket comes first, and the document that completes it is among the four.
 #
 # - For the boarding passes, **picking** lost the ticket and kept the hosting note. The researcher reads the search's best passage anyway, so it had both. The step that failed is the **answer**: the model wrote "the Fulmar data centre", and the checker rightly refused it.
-# - For the Sunday sailing both facts were kept, and the model wrote the right answer, the Lookout team. Here the **checker** failed: it would not take the step from "a fault in Gannet" to "the service behind it".
+# - For the Sunday sailing both facts were kept, and the answer passed with a quote from each source.
 #
-# `with trace(...)`, from lesson 12, shows those drafts and verdicts. Both failures end in "not said" and not in a false answer, which is the way that I want it to fail. I would try a stronger model for the answer and the check before I changed the search.
+# `with trace(...)`, from lesson 12, shows those drafts and verdicts. The failure ends in "not said" and not in a false answer, which is the way that I want it to fail. I would try a stronger model for the answer before I changed the search.
 
 # %% [markdown]
 # ## Rubric

@@ -273,9 +273,9 @@ labels, briefs = [post["label"] for post in test], [post["brief"] for post in te
 table(Agreement(name, labels, [judge(post["text"]) for post in test], briefs).row() for name, judge in rivals.items())
 
 # %% [markdown] tags=["solution"]
-# On the embedded model the sentence-by-sentence judge won on dev. On test it caught one of the three bad notes, with no false alarm. Its F1 is below that of *always fail*, and its kappa is above. The code checks caught nothing, since none of these faults is a figure or a banned word.
+# On the embedded model the sentence-by-sentence judge won on dev. On test it caught all three bad notes, with no false alarm. The code checks caught nothing, since none of these faults is a figure or a banned word.
 #
-# **What so few labels cannot show.** The test split is six notes from two briefs, and all the bad ones come from one. Every interval reaches zero, so I cannot say that this judge beats chance, or that it is better than the other. What I did learn came from labelling: half the notes add something, most often a reason or a benefit, when the research gives none. I would put the reason for each change in its brief before I tuned any judge.
+# **What so few labels cannot show.** The test split is six notes from two briefs, and all the bad ones come from one. Its score is perfect, yet every interval reaches zero, so I cannot say that this judge beats chance, or that it is better than the other. What I did learn came from labelling: half the notes add something, most often a reason or a benefit, when the research gives none. I would put the reason for each change in its brief before I tuned any judge.
 
 # %% [markdown]
 # ## Rubric
