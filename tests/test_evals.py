@@ -63,7 +63,8 @@ def test_own_labels_replace_ours():
     assert Path("mine.json").read_text() == "oops"
 
 
-def test_eval_is_a_regression_gate(capsys):
+def test_eval_is_a_regression_gate(capsys, monkeypatch):
+    monkeypatch.delenv("COURSE_SEARCH")  # the recordings hold the vectors
     assert [main(["eval", "--split", "dev", "--min-f1", line]) for line in ("0.6", "0.99")] == [0, 1]
     assert "kappa" in capsys.readouterr().out
 

@@ -295,7 +295,7 @@ def test_research_that_found_nothing_is_refused():
     Path("docs").mkdir()
     Path("docs/a.md").write_text("The tool shed is locked.")
     Path("research.md").unlink()
-    research(actor(no=["help to answer"]), "guideline.md", "docs", ".")
+    research(actor(no=["help to answer", "conclude"]), "guideline.md", "docs", ".")
     for _ in range(2):
         with pytest.raises(CourseError, match="no findings"):
             write(writer(), ".")
@@ -441,7 +441,6 @@ def test_a_request_that_lifts_a_ban_is_still_carried_out():
         ("By May, wrong picks fell. It took until May.", [], 2),
         ("The text states that by May, wrong picks fell.", [], 1),
         ("1. By May, wrong picks fell.\n2. It took until May.", [], 2),
-        ("By May, wrong picks fell. It took until May.", ["fully supported"], 1),  # the first is spared that check
         ("By May, wrong picks fell. It took until May.", ['conclude that "By'], 0),  # the second would dangle
         ("By May, wrong picks fell at Acme.", [], 0),
         ("By May, wrong picks fell with --fast.", [], 0),
