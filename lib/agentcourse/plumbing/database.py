@@ -28,7 +28,8 @@ class Database:
         self.path, self.lock = path, threading.RLock()
         with self.explained():
             self.connection = sqlite3.connect(path, check_same_thread=False, timeout=WAIT)
-            weakref.finalize(self, self.connection.close)  # its owners have no `close` for a user to call
+            # Its owners have no `close` for a user to call. At exit, a thread may still be using it.
+            weakref.finalize(self, self.connection.close).atexit = False
             found = self.run("pragma user_version")[0][0]
             check_format(path, found, version)
             for old in range(found or version, version):

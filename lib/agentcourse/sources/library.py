@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from itertools import takewhile
+from itertools import batched, takewhile
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -122,10 +122,11 @@ class Library(Store):
                 and {_among(within)} order by id not in ({likeliest}), source, start limit {count}""",
                 *within,
             )
-            vectors = embed([f"{heading}\n{plain(text)}" for _, heading, text in rows])
-            with self.db.writing():
-                for (number, _, _), vector in zip(rows, vectors, strict=True):
-                    self.db.run("insert or replace into vectors values (?, ?)", number, vector)
+            for batch in batched(rows, 200, strict=False):  # saved as it goes, so an interrupted run keeps its work
+                vectors = embed([f"{heading}\n{plain(text)}" for _, heading, text in batch])
+                with self.db.writing():
+                    for (number, _, _), vector in zip(batch, vectors, strict=True):
+                        self.db.run("insert or replace into vectors values (?, ?)", number, vector)
 
     def named_in(self, text: str) -> list[str]:
         """The sources that `text` names: by title, by file name, or by a numbered name such as "PEP 8"."""
