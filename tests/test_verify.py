@@ -48,6 +48,16 @@ def test_an_unsupported_sentence_shows_the_closest_words(capsys):
     assert "closest: “The ramp is blue.”" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(
+    ("said", "code"), [("Ramps lift nothing.", 1), ("Ramps come from Skye.", 1), ("Ramps bore.", 0)]
+)
+def test_what_sounds_like_a_saying_is_checked_if_it_has_a_new_name_or_is_contradicted(said, code, monkeypatch):
+    model = actor(no=['conclude that "(?!It is false that: Ramps lift)'], sentence="opinion")
+    monkeypatch.setattr("agentcourse.cli.get_model", lambda: model)
+    Path("draft.md").write_text(said)
+    assert main(["verify", "draft.md", "--source", "notes.md"]) == code
+
+
 def test_a_sound_draft_exits_0_and_shows_its_quotes(capsys):
     Path("draft.md").write_text("The ramp can lift 40 tonnes. What a shame.")
     assert main(["verify", "draft.md", "--source", "notes.md"]) == 0

@@ -10,8 +10,8 @@ from agentcourse.models import Model
 from agentcourse.plumbing.markdown import blocks, plain, table_rows
 from agentcourse.sources import Library, Passage, Quote
 from agentcourse.sources.library import most_like
-from agentcourse.text import leans_back, one_line, overlap, sentences
-from agentcourse.verify.checker import backing, closest, is_claim, supports
+from agentcourse.text import leans_back, one_line, overlap, sentences, unsupported
+from agentcourse.verify.checker import backing, closest, evidence, is_claim, supports
 
 MAX_SENTENCES = 2000
 PASSAGES, DOCUMENTS, SENTENCES = 5, 2, 3  # of the sources, that are tried for each sentence
@@ -72,11 +72,19 @@ def check_sentence(model: Model, sentence: str, library: Library, before: str = 
         return Checked(sentence, "supported", quotes)
     if granted and not groups and supports(model, granted, sentence):
         return Checked(sentence, "supported")
-    if not is_claim(model, sentence):
+    if not is_claim(model, sentence) and not _is_more_than_opinion(model, sentence, groups[0] if groups else ()):
         return Checked(sentence, "comment")
     if quotes := backing(model, sentence, groups[1:], granted):
         return Checked(sentence, "supported", quotes)
     return Checked(sentence, "unsupported", closest(sentence, ranked)[:1] if ranked else ())
+
+
+def _is_more_than_opinion(model: Model, sentence: str, near: Sequence[Quote]) -> bool:
+    """A short fact can sound like a saying. It is none if it brings in a name, or if a source says the opposite."""
+    given = evidence(near)
+    if unsupported(sentence.partition(" ")[2], given):  # a first word has a capital anyway
+        return True
+    return bool(near) and supports(model, given, f"It is false that: {sentence}")
 
 
 def _views(ranked: Sequence[Quote], found: Sequence[Passage]) -> Iterator[tuple[Quote, ...]]:
