@@ -128,3 +128,8 @@ def unsupported(claim: str, evidence: str) -> list[str]:
     strangers = [name for name in names(claim) if stem(name) not in known and name.lower() not in NUMBER_WORDS]
     addresses = [each for each in re.findall(r"\b[\w-]{2,}(?:\.[a-z]{2,})+\b", claim) if each not in evidence]
     return sorted(figures(claim) - figures(evidence)) + strangers + addresses
+
+
+def brought_in(sentence: str, evidence: str) -> list[str]:
+    """What is `unsupported` in a sentence, apart from its first word, which has a capital anyway."""
+    return unsupported(sentence.partition(" ")[2], evidence)

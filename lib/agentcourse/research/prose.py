@@ -8,7 +8,7 @@ from agentcourse.models import Model, Schema
 from agentcourse.plumbing.markdown import plain
 from agentcourse.research.findings import Finding, Part, quotation
 from agentcourse.sources import Library, Passage, Quote
-from agentcourse.text import figures, keywords, leans_back, names, one_line, overlap, sentences, unsupported
+from agentcourse.text import brought_in, figures, keywords, leans_back, names, one_line, overlap, sentences
 from agentcourse.verify.checker import answers, backing, closest, confirms, evidence, fully_supports, surely_supports
 from agentcourse.verify.saying import write
 
@@ -173,7 +173,7 @@ def _in_brief(model: Model, question: str, parts: Sequence[Part]) -> Finding:
     task = f"From the text above alone, sum up {parts[0].subject} in one short sentence."
     for said in statements(plain(write(model, given, task)))[:1]:
         # A figure or a name that no part gave comes from memory. A sentence's first word is a capital in any case.
-        is_new = figures(said) - figures(given) or unsupported(said.partition(" ")[2], f"{question} {given}")
+        is_new = figures(said) - figures(given) or brought_in(said, f"{question} {given}")
         if not is_new and surely_supports(model, given, said):
             return Finding(said, closest(said, [quote for each in found for quote in each.quotes]))
     return found[0]

@@ -10,7 +10,7 @@ from agentcourse.models import Model
 from agentcourse.plumbing.markdown import blocks, plain, table_rows
 from agentcourse.sources import Library, Passage, Quote
 from agentcourse.sources.library import most_like
-from agentcourse.text import leans_back, one_line, overlap, sentences, unsupported
+from agentcourse.text import brought_in, leans_back, one_line, overlap, sentences
 from agentcourse.verify.checker import backing, closest, evidence, is_claim, supports
 
 MAX_SENTENCES = 2000
@@ -82,7 +82,7 @@ def check_sentence(model: Model, sentence: str, library: Library, before: str = 
 def _is_more_than_opinion(model: Model, sentence: str, near: Sequence[Quote]) -> bool:
     """A short fact can sound like a saying. It is none if it brings in a name, or if a source says the opposite."""
     given = evidence(near)
-    if unsupported(sentence.partition(" ")[2], given):  # a first word has a capital anyway
+    if brought_in(sentence, given):
         return True
     return bool(near) and supports(model, given, f"It is false that: {sentence}")
 

@@ -7,7 +7,7 @@ from agentcourse.models.base import Prompt
 from agentcourse.models.choices import as_turns
 from agentcourse.plumbing.markdown import plain
 from agentcourse.sources.guidelines import kind_of, sections
-from agentcourse.text import as_spelt, one_line, sentences, unsupported
+from agentcourse.text import as_spelt, brought_in, one_line, sentences
 from agentcourse.verify.checker import surely_supports
 from agentcourse.verify.saying import attempt
 from agentcourse.writing.brief import Point, as_question
@@ -50,7 +50,7 @@ def frame(model: Model, job: Job, kind: str, body: str, sample: int = 0) -> str:
     for number in (2 * sample, 2 * sample + 1):
         said = prose_sentences(ask(number))
         line = as_spelt("".join([plain(each).strip('"“”') for each in said if not each.endswith(":")][:1]), known)
-        if not line or line in body or unsupported(line.partition(" ")[2], known):
+        if not line or line in body or brought_in(line, known):
             continue
         if is_sound(model, job, line) and all(makes_point(model, job, line, point) for point in asked):
             return f"{line} {_angle(model, job) if is_question else ''}".strip()

@@ -10,7 +10,7 @@ from agentcourse.plumbing.markdown import plain
 from agentcourse.sources import Passage, Quote
 from agentcourse.sources.guidelines import items
 from agentcourse.sources.library import most_like
-from agentcourse.text import as_spelt, numerals, one_line, sentences, unsupported
+from agentcourse.text import as_spelt, brought_in, numerals, one_line, sentences
 from agentcourse.verify.checker import closest, evidence, fully_supports, supports, surely_supports
 from agentcourse.verify.draft import SENTENCES
 from agentcourse.verify.saying import attempt, borrows
@@ -142,6 +142,6 @@ def _is_whole(sentence: str) -> bool:
 
 
 def _is_invented(job: Job, sentence: str, given: str) -> bool:
-    strangers = unsupported(sentence.partition(" ")[2], f"{given} {job.guideline}")  # a first word has a capital anyway
+    strangers = brought_in(sentence, f"{given} {job.guideline}")
     is_aside = "the text" in sentence.lower() and "the text" not in given.lower()  # the prompt's name for the passage
     return bool(strangers) or is_aside or any(each.kind == "fact" for each in origins(job, sentence))
