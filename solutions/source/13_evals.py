@@ -233,7 +233,7 @@ table(each.row() for each in [*(on_dev(name, each) for name, each in simple.item
 #
 # ## Test, once
 #
-# You may tune on dev as often as you like, and each time its score flatters you a little more. The test split is for one run, after the choice is made. Ours was scored once, and the model that wrote most of it had not seen the judge.
+# You may tune on dev as often as you like, and each time its score flatters you a little more. The test split is for one run, after the choice is made. Ours had no part in the design of the judge, and the model that wrote most of it had not seen the judge.
 
 # %%
 test = load_posts("test")
@@ -252,7 +252,7 @@ alarms = zip(test, final.verdicts, final.critiques, strict=True)
 table([{"post": post.id, "the judge's critique": said} for post, verdict, said in alarms if verdict != post.label][:5])
 
 # %% [markdown]
-# Two are misses: one post gives a job to the wrong team, and one calls the largest gain the smallest. The other three are false alarms, on asides and figures of speech that were taken for facts. A post has ten sentences, and one false alarm fails it. Dev could not have shown that, since it holds our writer's posts, which keep close to their sources and have few asides. **A score holds only for texts like those it was measured on.** And now that we have read these errors, a judge that we mend to fit them needs a new test split.
+# Two are misses: one post gives a job to the wrong team, and one calls the largest gain the smallest. The other three are false alarms, two on asides, and one on a true fact told as a figure of speech. A post has ten sentences, and one false alarm fails it. Dev could not have shown that, since it holds our writer's posts, which keep close to their sources and have few asides. **A score holds only for texts like those it was measured on.** And now that we have read these errors, a judge that we mend to fit them needs a new test split.
 #
 # ## Why five posts prove nothing
 #
