@@ -16,7 +16,7 @@ TASKS = {
     "into the question": "question",
     "the words to add": "addition",
 }
-RETELLS = "What exactly does|What evidence|Answer in \\w+ short sentences?, from"
+RETELLS = "Answer in one short sentence, from"
 
 
 def actor(no=(), unless=(), window=8192, repeats=False, **replies):

@@ -37,7 +37,8 @@ ROOMY = 32_000  # a window for which paragraphs are written whole
 
 def writer(**replies):
     opening, _, closing = GOOD.split("\n\n")
-    return actor(**{"text": MIDDLE, "opening": opening, "closing": closing, **replies})
+    restated = replies.get("text", lambda fact: MIDDLE if fact.startswith("We cut") else fact.partition("\n")[0])
+    return actor(**{"text": MIDDLE, "restated": restated, "opening": opening, "closing": closing, **replies})
 
 
 @pytest.fixture(autouse=True)
@@ -435,32 +436,87 @@ def test_a_request_that_lifts_a_ban_is_still_carried_out():
     assert post.text == f"{GOOD}\n\n#ferries" and not post.broken
 
 
+def body_of(model, profile="linkedin", sample=0):
+    return draft(model, read_job(".", profile, model), sample).split("\n\n")[1:-1]
+
+
 @pytest.mark.parametrize(
     ("said", "no", "kept"),
     [
-        ("By May, wrong picks fell. It took until May.", [], 2),
-        ("The text states that by May, wrong picks fell.", [], 1),
-        ("1. By May, wrong picks fell.\n2. It took until May.", [], 2),
-        ("By May, wrong picks fell. It took until May.", ['conclude that "By'], 0),  # the second would dangle
-        ("By May, wrong picks fell at Acme.", [], 0),
-        ("By May, wrong picks fell with --fast.", [], 0),
-        ("By May, wrong picks fell with `auk trim`.", [], 0),
-        ("By May, wrong picks fell, the text says.", [], 0),
+        ("By May, wrong picks fell. It took until May.", [], True),
+        ("By May, wrong picks fell.", ['conclude that "By'], False),
+        ("By May, wrong picks fell.", ["Claim: By"], False),
+        ("By May, wrong picks fell at Acme.", [], False),
+        ("By May, wrong picks fell with --fast.", [], False),
+        ("By May, wrong picks", [], False),
     ],
 )
-def test_a_draft_takes_a_reply_as_far_as_its_passage_bears_it_out(said, no, kept):
+def test_a_retelling_that_fails_a_check_gives_way_to_a_quotation(said, no, kept):
     Path("research.md").write_text("Wrong picks fell by May.")
-    Path("guideline.md").write_text(GUIDELINE.replace("400", "900"))
-    model = writer(text=said, no=no, kind="request")
-    body = draft(model, read_job(".", model=model)).split("\n\n")[1:-1]
-    assert (
-        body
-        == [
-            ["Wrong picks fell by May."],
-            ["By May, wrong picks fell."],
-            ["By May, wrong picks fell. It took until May."],
-        ][kept]
+    model = writer(unless=no, restated=said)
+    assert body_of(model) == ["By May, wrong picks fell." if kept else "“Wrong picks fell by May”."]
+
+
+@pytest.mark.parametrize(
+    ("source", "said"),
+    [
+        ("A hook that returns `OFF` sleeps until `wake()`.", "A hook is put to sleep with `wake()`."),
+        ("A toy ran 2 times faster, and real code 11% faster.", "Real code ran 2 times faster."),
+    ],
+)
+def test_an_answer_only_points_at_a_fact_though_every_check_passes_it(source, said):
+    Path("research.md").write_text(f"Rust sets in.\n\n{source}")
+    model = writer(text=said, kind="request", restated=lambda fact: fact.partition("\n")[0].replace("A ", "One "))
+    assert body_of(model) == [source.replace("A ", "One ").replace("`", "")]
+
+
+def test_a_fact_that_does_not_answer_is_not_told_for_an_answer_that_does():
+    Path("research.md").write_text("The `auk` tool is old.")
+    model = writer(text="Run `auk`.", kind="request", unless=["(?s)is old.*give the answer"])
+    assert body_of(model) == []
+
+
+@pytest.mark.parametrize(("code", "end"), [("$ auk trim\ndone", ": auk trim."), ("$ auk up\n$ auk trim", None)])
+def test_a_post_gives_a_single_command_after_its_caption(code, end):
+    Path("research.md").write_text(f"To trim the tool list:\n\n```\n{code}\n```")
+    assert body_of(writer(text="", kind="request")) == ([f"“To trim the tool list”{end}"] if end else [])
+
+
+@pytest.mark.parametrize(("said", "kept"), [("The new list cut wrong picks.", True), ("It cut wrong picks.", False)])
+def test_a_sentence_that_leans_on_another_is_told_only_with_its_subject(said, kept):
+    Path("research.md").write_text("A new list came. It cut wrong picks.")
+    model = writer(
+        restated=lambda fact: said * ("(Said before: A new list came.)" in fact),
+        unless=[r"list came\.\n\n.*conclude"],
     )
+    assert body_of(model) == [said if kept else POINT]
+
+
+def test_a_few_words_in_a_list_are_never_made_into_a_sentence():
+    Path("research.md").write_text("Wrong picks were traced to:\n\n- A long tool list\n- Vague names")
+    assert body_of(writer(restated="A long tool list was built.")) == [POINT]
+
+
+def test_an_article_tells_a_section_in_its_sources_order():
+    Path("research.md").write_text("## Tools\n\nRust set in. The list grew. Cutting the list reduced wrong picks.")
+    Path("guideline.md").write_text(GUIDELINE.replace("50 to 400 characters", "20 to 200 words"))
+    model = actor(title={"title": "Tools", "headings": ["Up", "Down"]})
+    assert "Rust set in. The list grew. Cutting the list reduced wrong picks.[1]" in body_of(model, "article")
+
+
+def test_a_topic_that_names_its_document_draws_on_no_other():
+    Path("docs").mkdir()
+    Path("docs/rfc-7.md").write_text("# Ramps\n\nThe cost of the ramp is slow boarding.")
+    Path("docs/rfc-8.md").write_text("# Gates\n\nWhat the cost of it is: the cost is high.")
+    Path("guideline.md").write_text("## Topic\nRamps (RFC 7)\n## Key points\n- Give the cost of it.")
+    Path("research.md").unlink()
+    research(actor(), "guideline.md", "docs", ".")
+    assert {each.source for each in read_job(".").quotes} == {"rfc-7.md"}
+
+
+def test_a_question_that_takes_words_from_a_worked_example_is_not_used():
+    model = actor(kind="request", question="What was changed after the inspection?")
+    assert brief_of("## Key points\n- Say what was changed.", model).points[0].asked == "Say what was changed."
 
 
 def test_a_point_is_written_from_the_documents_on_its_topic():
@@ -559,37 +615,23 @@ def test_the_model_stops_reading_at_a_passage_that_it_is_sure_of():
     Path("research.md").write_text("".join(f"## Day {n}\n\nThe fix was tried on day {n}.\n\n" for n in range(6)))
     model = actor(kind="request", question="What was the fix?")
     draft(model, read_job(".", model=model))
-    assert sum("give the answer" in each.messages[-1].text for each in model.requests) == 1
+    assert sum("text above alone" in each.messages[-1].text for each in model.requests) == 1
 
 
-@pytest.mark.parametrize(
-    ("source", "no", "said"),
-    [
-        ("Wrong picks fell by 3%.", [], "With figures."),
-        ("Wrong picks fell.", [], "In sum."),
-        ("Wrong picks fell.", ["(?s)In sum.*Claim: Cutting"], "In short. In sum."),  # the summary misses the claim
-    ],
-)
-def test_a_claim_is_asked_for_figures_only_where_there_are_some(source, no, said):
-    Path("research.md").write_text(source)
-    Path("guideline.md").write_text(GUIDELINE.replace("400", "900"))
-    model = writer(
-        text=lambda task: "With figures." if "figures" in task else "In short.", summary="In sum.", unless=no
-    )
-    assert draft(model, read_job(".", model=model)).split("\n\n")[1] == said
-
-
-def test_a_reply_that_only_echoes_the_claim_gives_way_to_the_sources_figures():
+@pytest.mark.parametrize(("follows", "lead"), [(True, ""), (False, f"{POINT} ")])
+def test_a_claim_is_stated_unless_it_follows_from_its_fact(follows, lead):
     Path("research.md").write_text("Wrong picks fell by 3%.")
-    model = writer(text=POINT, restated="There were 3% fewer wrong picks.")
-    assert "There were 3% fewer wrong picks." in draft(model, read_job(".", model=model))
+    model = writer(
+        restated=(said := "There were 3% fewer wrong picks."), unless=[f"^{said}.*\n\n.*{POINT}"] * (not follows)
+    )
+    assert body_of(model) == [lead + said]
 
 
-@pytest.mark.parametrize(("source", "told"), [("We cut wrong picks.", True), ("It cut wrong picks.", False)])
+@pytest.mark.parametrize(("source", "told"), [("We cut wrong picks.", True), ("Jo cut wrong picks.", False)])
 def test_the_voice_is_mentioned_only_where_the_source_has_one(source, told):
     Path("research.md").write_text(source)
     draft(model := writer(kind="request"), read_job(".", model=model))
-    asked, *_ = [each.messages[0].text for each in model.requests if "text above alone" in each.messages[0].text]
+    asked, *_ = [each.messages[-1].text for each in model.requests if "You retell" in each.system]
     assert ('"we"' in asked) == told
 
 
@@ -661,7 +703,7 @@ def test_code_whose_caption_leans_on_something_untold_is_left_out():
     )
     Path("guideline.md").write_text("## Topic\nRamps\n## Key points\n- Raise the ramp.")
     for said, shown in (("Rust sets in.", ["up", "down"]), ("", ["up"])):
-        model = actor(title={"title": "Ramps", "headings": ["Up", "Down"]}, restated=said, kind="request")
+        model = actor(title={"title": "Ramps", "headings": ["Up", "Down"]}, restated=said, unless=["(?s)Rust.*Raise"])
         assert re.findall(r"```\n(\w+)", draft(model, read_job(".", "article", model))) == shown
 
 
@@ -685,7 +727,7 @@ def test_numbered_drafts_of_a_single_fact_are_drawn_afresh():
     Path("research.md").write_text("Wrong picks fell by May.")
     model = writer(text="By May, wrong picks fell.")
     assert "By May, wrong picks fell." in draft(model, read_job(".", model=model), sample=3)
-    assert [each.sample for each in model.requests if "What exactly" in each.messages[0].text] == [3]
+    assert [each.sample for each in model.requests if "You retell" in each.system] == [3]
 
 
 @pytest.mark.parametrize(("there", "first"), [(True, MIDDLE), (False, "Big news.")])
@@ -739,12 +781,7 @@ def test_a_sentence_that_stops_short_never_replaces_a_whole_one(said):
     assert "The crew's\n" not in Path("post.md").read_text()
 
 
-@pytest.mark.parametrize("doubt", ["conclude that .*moved", "Claim: .*moved"])
-def test_either_check_keeps_out_the_first_sentence_on_a_point(doubt):
-    model = writer(unless=[doubt], restated="The list shrank from 31 to 7.")
-    assert draft(model, read_job(".", model=model)).split("\n\n")[1] == "The list shrank from 31 to 7."
-
-
-def test_a_reply_in_quotation_marks_is_not_shown_as_a_quotation():
-    model = writer(text=f'"{MIDDLE}"')
-    assert draft(model, read_job(".", model=model)) == GOOD
+def test_a_caption_keeps_both_of_its_blocks():
+    Path("research.md").write_text("Run a script:\n\n```\nprint(1)\n```\n\n```\nauk run\n```")
+    model = actor(title={"title": "Tools", "headings": ["Up", "Down"]})
+    assert re.findall(r"```\n(\w+)", draft(model, read_job(".", "article", model))) == ["print", "auk"]

@@ -54,6 +54,11 @@ class Quote:
         return self.code if self.kind == "code" else plain(self.text)
 
     @property
+    def told(self) -> str:
+        """Code and tables say little without the sentence that introduces them."""
+        return f"{plain(self.lead_in) * (self.kind != 'sentence')} {self.plain}".strip()
+
+    @property
     def code(self) -> str:
         """A block of code without its fences."""
         return dedent(re.sub(r"\A\s*(```|~~~).*\n|\n\s*(`{3,}|~{3,})\Z", "", self.text))

@@ -32,7 +32,7 @@ def fuse(*rankings: Sequence[int]) -> list[int]:
 
 def most_like(text: str, quotes: Sequence[Quote]) -> list[Quote]:
     """Single quotes in order, by their words and by their meaning."""
-    told = [f"{plain(each.lead_in) * (each.kind != 'sentence')} {each.plain}".strip() for each in quotes]
+    told = [each.told for each in quotes]
     rankings = [sorted(range(len(told)), key=lambda index: -overlap(text, told[index]))]
     with suppress(NoEmbeddings):
         scores = as_matrix(embed(told)) @ as_matrix(embed([text]))[0]
@@ -62,6 +62,8 @@ class Library(Store):
 
     def about(self, topic: str, detail: str) -> list[str]:
         """The sources on a topic. "The rollback failed" is in many postmortems, and only one of them is meant."""
+        if self.named_in(topic):  # "What does it cost?" has an answer in many others, and each would be wrong
+            return self.named_in(f"{topic} {detail}")
         found = [each.source for each in self.search(topic, 5)]
         if len(found) < 5 or len(set(found)) > 1:  # no one document owns the topic, so the detail may lead to another
             found += [each.source for each in self.search(detail, 2)]

@@ -49,11 +49,6 @@ def supports(model: Model, passage: str, sentence: str) -> bool:
     return support(model, passage, sentence) >= 0.5
 
 
-def shows(model: Model, passage: str, claim: str) -> float:
-    """How well a passage bears a claim out. The claim comes first, since it is held against several."""
-    return model.chance_of_yes(f"Claim: {claim}\n\n{passage}\n\nIs the text above evidence for the claim?")
-
-
 def fully_supports(model: Model, passage: str, sentence: str) -> bool:
     """A second opinion, which catches more and also flags more true sentences. Ask it where a No costs little."""
     question = f"Document:\n{passage}\n\nClaim: {sentence}\n\nIs the claim fully supported by the document?"
@@ -127,7 +122,7 @@ def new_currencies(sentence: str, passage: str) -> list[str]:
 
 def closest(sentence: str, quotes: Sequence[Quote]) -> tuple[Quote, ...]:
     """Which quotes to show for a sentence: the one most like it, and others for as long as they add its words."""
-    shown = [max(quotes, key=lambda quote: overlap(sentence, quote.plain) + overlap(quote.plain, sentence))]
+    shown = [max(quotes, key=lambda quote: overlap(sentence, quote.told) + overlap(quote.told, sentence))]
     while len(shown) < 3:
         had = evidence(shown)
         best = max(quotes, key=lambda quote: overlap(sentence, f"{had} {quote.plain}"))

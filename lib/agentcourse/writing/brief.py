@@ -9,7 +9,7 @@ from agentcourse.models import Model
 from agentcourse.models.choices import as_turns
 from agentcourse.sources.guidelines import PARTS, items, kind_of, parts
 from agentcourse.text import as_spelt, one_line
-from agentcourse.verify.saying import attempt
+from agentcourse.verify.saying import attempt, borrows
 from agentcourse.writing.rules import Rules, with_rule
 from agentcourse.writing.wording import exact_forms
 
@@ -106,4 +106,5 @@ def read_guideline(text: str, rules: Rules, model: Model | None = None, feedback
 
 
 def as_question(model: Model, text: str, sample: int = 0) -> str:
-    return as_spelt(one_line(attempt(model, as_turns(QUESTIONS, text), system=ASKER, sample=sample)), text)
+    asked = as_spelt(one_line(attempt(model, as_turns(QUESTIONS, text), system=ASKER, sample=sample)), text)
+    return "" if borrows(asked, QUESTIONS, text) else asked

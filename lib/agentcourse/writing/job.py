@@ -15,6 +15,7 @@ from agentcourse.plumbing.markdown import blocks
 from agentcourse.sources import Document, Library, Passage, Quote
 from agentcourse.sources.guidelines import items
 from agentcourse.sources.handover import is_edited, saved_findings
+from agentcourse.text import leans_back
 from agentcourse.writing.brief import PRONOUNS, Brief, Point, read_guideline
 from agentcourse.writing.profiles import Profile, load_profile
 from agentcourse.writing.rules import Rules
@@ -81,7 +82,8 @@ class Job:
         search, asked = self.library.search, point.asked
         both = f"{asked} {self.brief.topic}"
         within, count = self.library.about(self.brief.topic, both), 3 + self.target_words // (70 * len(self.body))
-        ranks = zip_longest(search(asked, count, (), within), self._quoted(point), search(both, 3, (), within))
+        first, second = (both, asked) if leans_back(asked) else (asked, both)  # "What caused it?"
+        ranks = zip_longest(search(first, count, (), within), self._quoted(point), search(second, 3, (), within))
         return self.allowed(dict.fromkeys(each for rank in ranks for each in rank if each))
 
     def allowed(self, passages: Iterable[Passage]) -> list[Passage]:

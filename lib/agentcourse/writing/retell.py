@@ -1,4 +1,4 @@
-"""A point for a small window: one passage to a call, and each sentence checked against that passage.
+"""A point for a small window: one fact to a call, and each sentence checked against its fact.
 
 Given two passages, a small model joins them into a false fact. Given the topic, it writes that into every sentence.
 """
@@ -8,16 +8,18 @@ from itertools import chain, islice
 
 from agentcourse.models import Model
 from agentcourse.plumbing.markdown import plain
-from agentcourse.sources import Passage, Quote
+from agentcourse.sources import Quote
 from agentcourse.text import leans_back, one_line
+from agentcourse.verify.checker import supports
 from agentcourse.writing.brief import Point
-from agentcourse.writing.facts import best_sentence, further, serving
+from agentcourse.writing.facts import further, serving
 from agentcourse.writing.frame import from_note
 from agentcourse.writing.job import Job
 from agentcourse.writing.lint import as_said, as_shown, prose_sentences
-from agentcourse.writing.reviewer import is_repeat, makes_point
-from agentcourse.writing.sentence import SENTENCE, Told, answer, length, own_words, restated
+from agentcourse.writing.reviewer import is_repeat
+from agentcourse.writing.sentence import SENTENCE, Told, facts_in, length, own_words, restated
 
+CHOICES = 3  # facts that are tried for a point, until one can be put into words
 MISSES = 3  # it gives up when this many more sentences have failed than were retold
 SECTION = 120  # words, that can be had from an ordinary one
 SECTIONS = 6  # at most, for a point
@@ -27,10 +29,32 @@ def retell(model: Model, job: Job, point: Point, words: int, so_far: str, choice
     """The point, unless it `is_made`. Then more on it, for an article or for a post that is too short."""
     if is_made:
         return _go_on(model, job, point, [], words, so_far, SECTIONS)
-    found = _make(model, job, point, words, choice)
+    found = _make(model, job, point, choice)
+    if not job.is_article:
+        return found
     # Each further section is less to the point, so a draft opens few.
-    sections = min(1 + words // SECTION, SECTIONS)
-    return _go_on(model, job, point, found, words, so_far, sections) if job.is_article else found
+    found = _go_on(model, job, point, found, words, so_far, min(1 + words // SECTION, SECTIONS))
+    facts = [each for each in found if not each.sums_up]  # these read best in the order that their source has them
+    sections = [each.quotes[0].cited_as for each in facts]
+    facts.sort(key=lambda each: (sections.index(each.quotes[0].cited_as), each.quotes[0].start))
+    return [*(each for each in found if each.sums_up), *facts]
+
+
+def _make(model: Model, job: Job, point: Point, choice: int) -> list[Told]:
+    """From the best fact, or a later `choice`. When those run out, the words are drawn at random.
+
+    A claim that does not follow from its fact is stated before it.
+    """
+    options = serving(model, job, point)
+    first = list(islice(options, choice + 1))
+    sample, place = divmod(choice, len(first) or 1)
+    tried = islice(chain(first[place:], options), CHOICES)
+    told = (each if each.text else _worded(model, job, each.quotes[0], sample) for each in tried)
+    found = list(islice((each for each in told if each.text), 1))
+    said = "".join(as_said(each.text) for each in found)
+    if point.kind == "claim" and not (said and job.once(supports, model, said, point.text)):
+        found[:0] = [Told(lead, sums_up=True)] if (lead := from_note(model, point.text)) else []
+    return _note(job, found)
 
 
 def _go_on(
@@ -39,78 +63,55 @@ def _go_on(
     """What was `found`, and then the untold sentences and code of the point's best sections."""
     own = [quote for each in found for quote in each.quotes]
     told = [quotes for said, quotes in job.told.items() if said in so_far]
-    # The best passage of each other point is kept for that point.
-    kept = [passage.quotes for each in job.body if each != point for passage in islice(serving(model, job, each), 1)]
-    used, earlier, misses = set(chain(own, *told, *kept)), prose_sentences(so_far), 0
-    for quote in (each for passage in further(job, point, own, sections) for each in passage.quotes):
+    # The best fact of each other point is kept for that point.
+    kept = [best.quotes for each in job.body if each != point for best in islice(serving(model, job, each), 1)]
+    used = {(each.source, each.start) for each in chain(own, *told, *kept)}
+    earlier, misses = prose_sentences(so_far), 0
+    for fact in (each for passage in further(job, point, own, sections) for each in facts_in(passage)):
         is_full = found and words - length(found) < SENTENCE
         if is_full or misses > MISSES + len(found):
             break
-        if quote not in used and _can_follow(job, quote, found):
-            said = _more(model, job, quote, found, [*earlier, *(each.text for each in found)])
-            found = found + _note(job, [Told(said, (quote,))] if said else [])
-            misses += not said
+        if (fact.source, fact.start) not in used:
+            said, before = _said(model, job, fact, found), [*earlier, *(each.text for each in found)]
+            is_new = said and said not in before and (said.endswith(":") or not is_repeat(model, job, before, said))
+            found = found + _note(job, [Told(said, _shown(job, fact))] if is_new else [])
+            misses += not is_new
     return found
 
 
-def _more(model: Model, job: Job, quote: Quote, found: Sequence[Told], earlier: Sequence[str]) -> str:
-    if quote.kind == "code":
-        return _caption(quote)
-    is_led = any(each.lead_in == quote.lead_in for told in found for each in told.quotes)  # a lead-in is told once
-    said = restated(model, job, quote, is_led)
-    return "" if not said or said in earlier or is_repeat(model, job, earlier, said) else said
+def _said(model: Model, job: Job, fact: Quote, found: Sequence[Told], sample: int = 0) -> str:
+    """A fact as it can stand after what was `found`, or nothing."""
+    told = [quote for each in found for quote in each.quotes]
+    if fact.kind != "code" or not job.is_article:
+        is_led = any(fact.lead_in in (each.lead_in, each.text) for each in told[-1:] if fact.lead_in)
+        return restated(model, job, fact, is_led, sample)
+    if leans_back(caption := one_line(plain(fact.lead_in))):  # "For example, this fails:" needs what stood before it
+        before = [each.start for each in _section(job, fact) if each.start < fact.start and each.text != fact.lead_in]
+        return caption * any([each.start] == before[-1:] for each in told if each.source == fact.source)
+    return caption  # the code itself will follow
 
 
-def _make(model: Model, job: Job, point: Point, words: int, choice: int) -> list[Told]:
-    """From the best passage, or a later `choice`. When those run out, the words are drawn at random."""
-    found: list[Told] = []
-    if passages := list(islice(serving(model, job, point), choice + 1)):
-        sample, place = divmod(choice, len(passages))
-        found = _note(job, _told(model, job, passages[place], words, point, sample))
-    # A second draw of a failed reply is seldom true. One sentence, restated, nearly always is.
-    if not found and (quote := best_sentence(model, job, point)):
-        said = restated(model, job, quote, is_led=False) or _quoted(job, quote)
-        found = _note(job, [Told(said, (quote,))] if said else [])
-    said = " ".join(each.text for each in found)
-    if point.kind == "claim" and not (said and makes_point(model, job, said, point)):
-        found[:0] = _note(job, [Told(lead)] if (lead := from_note(model, point.text)) else [])
-    return found
+def _worded(model: Model, job: Job, fact: Quote, sample: int) -> Told:
+    return Told(_said(model, job, fact, (), sample) or _quoted(job, fact), _shown(job, fact))
 
 
-def _quoted(job: Job, quote: Quote) -> str:
+def _quoted(job: Job, fact: Quote) -> str:
     """Nothing for an item of a list. Without "It will ship once:", "All tests pass" would read as a fact."""
-    return "" if quote.lead_in else f"“{own_words(quote).removesuffix('.')}”{job.credit(quote)}."
+    if fact.kind == "code":
+        caption, _, command = own_words(fact).partition(": `")
+        return f"“{caption}”{job.credit(fact)}: `{command}." * bool(command and not leans_back(caption))
+    return f"“{own_words(fact).removesuffix('.')}”{job.credit(fact)}." * (not fact.lead_in)
 
 
-def _told(model: Model, job: Job, passage: Passage, words: int, point: Point, sample: int) -> list[Told]:
-    """What a passage says on a point. An article then copies its code."""
-    code = [each for each in passage.quotes if _has_caption(each)] * job.is_article
-    is_shown = code and code[0].lead_in == passage.quotes[0].text  # its code is the answer
-    found = [] if is_shown else answer(model, job, passage, words, point, sample)
-    for block in code:
-        if not found or (length(found) < words and _can_follow(job, block, found)):
-            found.append(Told(_caption(block), (block,)))
-    return found
+def _shown(job: Job, fact: Quote) -> tuple[Quote, ...]:
+    """One caption may serve a script and then the command that runs it."""
+    if fact.kind != "code":
+        return (fact,)
+    return tuple(each for each in _section(job, fact) if each.kind == "code" and each.lead_in == fact.lead_in)
 
 
-def _can_follow(job: Job, quote: Quote, told: Sequence[Told]) -> bool:
-    """A lead-in is told with what it introduces. "For example, this fails:" needs what stood before it."""
-    is_code = quote.kind == "code"
-    if not (job.is_article and _has_caption(quote) if is_code else quote.plain and not quote.text.endswith(":")):
-        return False
-    if not leans_back(plain(quote.lead_in) if is_code else quote.plain):
-        return True
-    section = (each for passage in job.library.section(quote.source, quote.section) for each in passage.quotes)
-    before = [each for each in section if each.start < quote.start and each.text != quote.lead_in]
-    return bool(before and told) and before[-1] in told[-1].quotes
-
-
-def _has_caption(quote: Quote) -> bool:
-    return quote.kind == "code" and bool(quote.lead_in) and not quote.lead_in[0].islower()  # not "which prints:"
-
-
-def _caption(code: Quote) -> str:
-    return one_line(plain(code.lead_in))
+def _section(job: Job, fact: Quote) -> list[Quote]:
+    return [each for passage in job.library.section(fact.source, fact.section) for each in passage.quotes]
 
 
 def _note(job: Job, found: list[Told]) -> list[Told]:

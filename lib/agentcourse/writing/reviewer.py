@@ -160,7 +160,7 @@ def makes_point(model: Model, job: Job, text: str, point: Point) -> bool:
     alone, near, wider = (" ".join(plain(each) for each in found if each in likeliest[:n]) for n in (1, 2, 5))
     # A claim is also made when it follows from the post, as "under an hour" does from "47 minutes".
     return any(
-        job.once(_covers, model, few, point.text) or job.once(supports, model, more, point.text)
+        job.once(supports, model, more, point.text) or job.once(_covers, model, few, point.text)
         for few, more in [(alone, alone), (near, wider)]  # alone is how its writer checked it
     )
 

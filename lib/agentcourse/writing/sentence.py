@@ -1,35 +1,23 @@
-"""What the model says of one passage, as far as that passage bears it out."""
+"""A source's facts in the writer's words, as far as the source bears them out."""
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from agentcourse.models import Model
 from agentcourse.models.choices import as_turns
 from agentcourse.plumbing.markdown import plain
 from agentcourse.sources import Passage, Quote
-from agentcourse.sources.guidelines import items
-from agentcourse.sources.library import most_like
-from agentcourse.text import as_spelt, brought_in, numerals, one_line, sentences
-from agentcourse.verify.checker import closest, evidence, fully_supports, supports, surely_supports
-from agentcourse.verify.draft import SENTENCES
+from agentcourse.text import as_spelt, brought_in, leans_back, one_line, sentences
+from agentcourse.verify.checker import evidence, fully_supports, support, supports
 from agentcourse.verify.saying import attempt, borrows
-from agentcourse.writing.brief import Point
 from agentcourse.writing.job import UNNAMED, Job
 from agentcourse.writing.lint import as_said, as_shown, wording
 from agentcourse.writing.reviewer import COPIED, origins
 
 SENTENCE = 17  # words, in an ordinary one
-COUNTS = ("one short sentence", "two short sentences")
-# Asked for details where there are none, it invents them, and the checks miss that.
-TASKS = {
-    "claim": 'What exactly does the text above say about this? "{point}" Answer in one short sentence, and give only '
-    "the fact.",
-    "figures": 'What evidence does the text above give for this? "{point}" Answer in one short sentence. State only '
-    "the fact, with its figures, and do not refer to the text.",
-    "instruction": "Answer in {count}, from the text above alone: {point}",
-    "more": "From the text above alone, sum it up in {count}.",
-}
+SURE = 0.9  # a doubted sentence has a plainer stand-in, so the writer asks more of its own than a reviewer does
 # Told to use its own words, it loses the ones that matter: "wrong replies fell" becomes "replies fell".
 RESTATE = (
     "You retell one fact from a source, for a post. Put its parts in another order, and cut filler. "
@@ -46,18 +34,22 @@ EXAMPLES = {
     "seized bearing.",
     f"It is important to note that we saw our late deliveries fall from 40 to 6 a month.\n({UNNAMED})": "The team's "
     "late deliveries fell from 40 a month to 6.",
+    f"We propose to add a second berth for the night ferry.\n({UNNAMED})": "The proposal gives the night ferry a "
+    "second berth.",
+    "Instead, this design cools the seals with seawater.\n(Said before: The new Ness pump has no fan.)": "The new Ness "
+    "pump cools its seals with seawater.",
     "Duration: 09:00 to 11:30 (150 minutes)": "It lasted 150 minutes, from 09:00 to 11:30.",
     "All 4 stations have step-free access.\n(Listed under: The old line will be closed once)": "Once all 4 stations "
     "have step-free access, the old line will close.",
 }
 SHORTER = "Do not copy it. Turn it round, and make it shorter."
-PREAMBLE = r"^The text [\w ]{1,30}? that (.)"  # "states that", "provides evidence that"
 FOOTNOTE = r" \[\d+\]"
 
 
 class Told(NamedTuple):
     text: str
     quotes: tuple[Quote, ...] = ()
+    sums_up: bool = False  # an answer or a claim, and not one fact retold
 
 
 def length(told: Sequence[Told]) -> int:
@@ -69,79 +61,63 @@ def words_for_a_point(job: Job) -> int:
     return (job.target_words - 2 * SENTENCE) // len(job.body)  # the opening and the closing have theirs
 
 
-def answer(model: Model, job: Job, passage: Passage, words: int, point: Point, sample: int) -> list[Told]:
-    """A sentence or two on a point."""
-
-    def said(task: str, count: int = 0) -> list[Told]:
-        prompt = TASKS[task].format(count=COUNTS[count], point=point.asked)
-        return list(_said(model, job, passage.quotes, prompt, words, sample))
-
-    if point.kind != "claim":
-        return said("instruction", words_for_a_point(job) >= 2 * SENTENCE)
-    if any(numerals(each.plain) for each in passage.quotes if each.kind != "code"):
-        found = said("figures")
-        return [] if [each.text for each in found] == [point.text] else found  # a bare echo has left them out
-    gist = said("more")  # without it, the paragraph would only echo the claim
-    if any(job.once(surely_supports, model, each.text, point.text) for each in gist):
-        return gist
-    found = said("claim")
-    return found + gist * (length(found + gist) <= words)
+def facts_in(passage: Passage) -> Iterator[Quote]:
+    """What can be told by itself: a sentence, or code with its caption."""
+    for before, each in zip([None, *passage.quotes], passage.quotes, strict=False):
+        if each.kind == "code":
+            yield from [each] * (bool(each.lead_in) and not each.lead_in[0].islower())  # not "which prints:"
+        elif _is_statement(each) and not leans_back(each.plain):
+            yield each
+        elif _is_statement(each) and before and _is_statement(before):  # which says what "it" is
+            yield replace(each, lead_in=before.text)
 
 
-def _said(model: Model, job: Job, quotes: Sequence[Quote], task: str, words: int, sample: int) -> Iterator[Told]:
-    """The reply's sentences, as far as they fit and are borne out."""
-    given, prose = evidence(quotes), [each for each in quotes if each.kind != "code"]
-    prompt = f"{given}\n\n{task} {job.voice_for(given)}".strip()
-    reply = as_spelt(" ".join(items(job.once(attempt, model, prompt, 200, job.bans, sample))), given)
-    reply = re.sub(PREAMBLE, lambda found: found[1].upper(), re.sub(r'^"([^"]+)"$', r"\1", reply))  # it quotes no one
-    for number, sentence in enumerate(sentences(reply)):
-        words, said = words - len(sentence.split()), as_said(sentence)
-        if (number and words < 0) or not _is_whole(said) or _is_invented(job, sentence, given):
-            return
-        # Two different models, since each passes some false sentences, and a true one that fails has a stand-in.
-        checks = [(supports, given), (fully_supports, evidence(_behind(said, quotes)))]
-        if not all(job.once(check, model, against, said) for check, against in checks):
-            return
-        yield Told(sentence, closest(said, prose) if prose else ())
+def _is_statement(quote: Quote) -> bool:
+    """A label or a few words in a list is none. Told to make a sentence of one, a small model invents the verb."""
+    is_phrase = len(quote.plain.split()) < COPIED and not quote.plain.endswith(".") and quote.kind == "sentence"
+    return quote.kind != "code" and not is_phrase and not quote.plain.endswith((":", "?"))
 
 
-def _behind(sentence: str, quotes: Sequence[Quote]) -> list[Quote]:
-    """Given the whole passage, a small model approves whatever is made of its words. Given one sentence, too little."""
-    likeliest = {*most_like(sentence, quotes)[:SENTENCES], *closest(sentence, quotes)}
-    return [each for each in quotes if each in likeliest]
+def own_words(fact: Quote) -> str:
+    """Of code, its caption, and then the command if there is just one."""
+    if fact.kind != "code":
+        return one_line(re.sub(FOOTNOTE, "", fact.plain))
+    lines = fact.code.strip().splitlines()
+    typed = [each.removeprefix("$ ") for each in lines if each.startswith("$ ")] or lines
+    return one_line(plain(fact.lead_in)) + (f" `{typed[0]}`" if len(typed) == 1 else "")
 
 
-def restated(model: Model, job: Job, quote: Quote, is_led: bool) -> str:
-    """One sentence in other words, or nothing. Asked to sum up several, a small model turns causes round."""
-    own, given = own_words(quote), evidence([quote])
-    fact = own + f"\n(Listed under: {plain(quote.lead_in).rstrip(':')})" * bool(quote.lead_in and not is_led)
-    fact += f"\n({voice})" if (voice := job.voice_for(own)) else ""
-    for prompt in (fact, f"{fact}\n({SHORTER})"):
-        new = as_spelt(one_line(job.once(_restating, model, prompt, f"{job.bans}\n\n{RESTATE}".strip())), given)
-        if not _is_whole(new) or borrows(new, EXAMPLES, given + fact) or _is_invented(job, new, given):
-            continue
-        if wording(new, job.rules) or origins(job, as_shown(new, job.rules)):
+def restated(model: Model, job: Job, fact: Quote, is_led: bool, sample: int) -> str:
+    """One fact in other words, or nothing. Asked to sum up several, a small model turns causes round.
+
+    If it `is_led`, what introduces it has just been told.
+    """
+    asked = own = own_words(fact)
+    given = evidence([fact])
+    if (lead_in := plain(fact.lead_in)) and fact.kind != "code" and not is_led:
+        asked += f"\n(Listed under: {lead_in[:-1]})" if lead_in.endswith(":") else f"\n(Said before: {lead_in})"
+    asked += f"\n({voice})" if (voice := job.voice_for(own)) else ""
+    for prompt in (asked, f"{asked}\n({SHORTER})"):
+        reply = job.once(_restating, model, prompt, f"{job.bans}\n\n{RESTATE}".strip(), sample)
+        new = "".join(sentences(as_spelt(one_line(reply), given))[:1])
+        is_adrift = not is_led and leans_back(new if leans_back(own) else new.partition(" ")[0])
+        if is_adrift or borrows(new, EXAMPLES, given + asked) or not holds(model, job, new, given):
             continue
         # A short fact has no filler, so all of it must follow from its retelling.
-        is_kept = len(own.split()) >= COPIED or job.once(supports, model, plain(new), own)
-        if is_kept and job.once(surely_supports, model, given, plain(new)):
+        if len(own.split()) >= COPIED or job.once(supports, model, plain(new), own):
             return new
     return ""
 
 
-def own_words(quote: Quote) -> str:
-    return one_line(re.sub(FOOTNOTE, "", quote.plain))
+def _restating(model: Model, fact: str, system: str, sample: int) -> str:
+    return attempt(model, as_turns(EXAMPLES, fact), 150, system, sample)
 
 
-def _restating(model: Model, fact: str, system: str) -> str:
-    return attempt(model, as_turns(EXAMPLES, fact), 150, system)
-
-
-def _is_whole(sentence: str) -> bool:
-    return not (sentence[-1:] in ":" or sentence[-1].isalnum())
-
-
-def _is_invented(job: Job, sentence: str, given: str) -> bool:
-    strangers = brought_in(sentence, f"{given} {job.guideline}")
-    is_aside = "the text" in sentence.lower() and "the text" not in given.lower()  # the prompt's name for the passage
-    return bool(strangers) or is_aside or any(each.kind == "fact" for each in origins(job, sentence))
+def holds(model: Model, job: Job, sentence: str, given: str) -> bool:
+    """Whether it is a whole sentence that keeps the rules, copies nothing, and says only what was `given`."""
+    if sentence[-1:] in ":" or sentence[-1].isalnum() or brought_in(sentence, f"{given} {job.guideline}"):
+        return False
+    if wording(sentence, job.rules) or origins(job, as_shown(sentence, job.rules)):
+        return False
+    said = as_said(sentence)  # two different models judge it, since each passes some false sentences
+    return job.once(support, model, given, said) >= SURE and job.once(fully_supports, model, given, said)
