@@ -49,6 +49,11 @@ def supports(model: Model, passage: str, sentence: str) -> bool:
     return support(model, passage, sentence) >= 0.5
 
 
+def shows(model: Model, passage: str, claim: str) -> float:
+    """How well a passage bears a claim out. The claim comes first, since it is held against several."""
+    return model.chance_of_yes(f"Claim: {claim}\n\n{passage}\n\nIs the text above evidence for the claim?")
+
+
 def fully_supports(model: Model, passage: str, sentence: str) -> bool:
     """A second opinion, which catches more and also flags more true sentences. Ask it where a No costs little."""
     question = f"Document:\n{passage}\n\nClaim: {sentence}\n\nIs the claim fully supported by the document?"

@@ -93,6 +93,7 @@ def read_guideline(text: str, rules: Rules, model: Model | None = None, feedback
         kind = kind_of(point, model)
         brief.exclusions += [point] * (kind == "exclusion")
         question = as_question(model, point) if model and kind == "instruction" else ""
+        question *= not borrows(question, QUESTIONS, point)
         brief.points += [Point(point, kind, question)] * (kind != "exclusion")
     brief.constrain(model, brief.about.get("tone", ""))
     for line in [*items(found.get("constraints", "")), *feedback]:
@@ -106,5 +107,4 @@ def read_guideline(text: str, rules: Rules, model: Model | None = None, feedback
 
 
 def as_question(model: Model, text: str, sample: int = 0) -> str:
-    asked = as_spelt(one_line(attempt(model, as_turns(QUESTIONS, text), system=ASKER, sample=sample)), text)
-    return "" if borrows(asked, QUESTIONS, text) else asked
+    return as_spelt(one_line(attempt(model, as_turns(QUESTIONS, text), system=ASKER, sample=sample)), text)

@@ -1,15 +1,15 @@
 """What a point is written from, best first. The model reads on only while it is unsure."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain
 
 from agentcourse.models import Model
 from agentcourse.sources import Passage, Quote
 from agentcourse.sources.guidelines import items
 from agentcourse.sources.library import most_like
-from agentcourse.text import as_spelt, keywords, numerals, sentences
-from agentcourse.verify.checker import answering, answers, closest, evidence, support, supports
+from agentcourse.text import as_spelt, figures, keywords, numerals, sentences
+from agentcourse.verify.checker import answering, answers, closest, evidence, shows, support, supports
 from agentcourse.verify.saying import attempt
 from agentcourse.writing.brief import Point
 from agentcourse.writing.job import Job
@@ -22,29 +22,38 @@ OPENED = 3  # sections of a document that are opened by their headings
 IN_SECTION = (
     'To answer that, I will read one section of a document. Is the answer likely to be in the section headed "{}"?'
 )
+ANSWER = "Answer in one short sentence, from the text above alone: {}"
+FIGURES = (
+    'What evidence does the text above give for this? "{}" Answer in one short sentence. State only the fact, with '
+    "its figures, and do not refer to the text."
+)
+type Weigh = Callable[[Model, str, str], float]
 type Option = tuple[str, Told]  # a text that can be weighed, and what would be told for it
 
 
 def serving(model: Model, job: Job, point: Point) -> Iterator[Told]:
     """What bears a claim out, or answers an instruction. One with no text is a fact that has yet to be restated."""
     found, seen = list(job.evidence[point.text]), set[Told]()
+    rounds: list[tuple[Weigh, Iterable[Option]]]
     if point.kind == "claim":
         whole = ((evidence(each.quotes), Told("", _behind(point.text, each))) for each in found[:FIRST])
-        rounds = [_alone(point, found), whole]
+        # "Load stayed low" does not follow from "load peaked at 1.1 times normal", but that is evidence for it.
+        rounds = [(support, _alone(point, found)), (support, whole), (shows, _alone(point, found))]
     else:
         places = (found[:FIRST], _by_heading(model, job, point), found[FIRST:])
-        rounds = [*((_answer(model, job, point, each) for each in some) for some in places), _alone(point, found)]
-    for told in chain.from_iterable(_surest(model, job, point, each) for each in rounds):
+        rounds = [(answering, (_answer(model, job, point, each) for each in some)) for some in places]
+        rounds.append((answering, _alone(point, found)))
+    for told in chain.from_iterable(_surest(model, job, point, *each) for each in rounds):
         if told not in seen:
             seen.add(told)
-            yield told
+            yield _with_figures(model, job, point, told) if point.kind == "claim" else told
 
 
-def _surest(model: Model, job: Job, point: Point, options: Iterable[Option]) -> Iterator[Told]:
+def _surest(model: Model, job: Job, point: Point, weigh: Weigh, options: Iterable[Option]) -> Iterator[Told]:
     """A sure one as soon as it comes, and the likely ones when all have been weighed."""
     chances: dict[Told, float] = {}
     for text, told in (each for each in options if each[1].quotes):
-        chances[told] = job.once(support if point.kind == "claim" else answering, model, text, point.asked)
+        chances[told] = job.once(weigh, model, text, point.asked)
         if chances[told] >= SURE:
             yield told
     yield from sorted((each for each in chances if 0.5 <= chances[each] < SURE), key=lambda each: -chances[each])
@@ -59,22 +68,47 @@ def _alone(point: Point, passages: Sequence[Passage]) -> Iterator[Option]:
 def _answer(model: Model, job: Job, point: Point, passage: Passage) -> Option:
     """A small model cannot tell whether a passage holds an answer. So it answers, and that is weighed.
 
-    Its sentence can give a figure or a command the job of its neighbour, and the checks miss that. So an answer that
-    has either is never shown, and only points at the fact to retell.
+    It gives a figure without what limits it: "twice as fast", of a toy case. So such an answer only points at a fact.
     """
-    given = evidence(passage.quotes)
-    task = f"Answer in one short sentence, from the text above alone: {point.asked} {job.voice_for(given)}"
-    reply = " ".join(items(job.once(attempt, model, f"{given}\n\n{task}".strip(), 200, job.bans)))
-    first = "".join(sentences(as_spelt(re.sub(r'^"([^"]+)"$', r"\1", reply), given))[:1])  # it quotes no one
-    is_aside = "text" in keywords(first) and "text" not in keywords(given)  # the prompt's name for the passage
-    if not first or is_aside or not job.once(supports, model, given, said := as_said(first)):
+    if not (said := _reply(model, job, passage, ANSWER.format(point.asked))):
         return "", Told("")
-    quotes = closest(said, passage.quotes)  # given the whole passage, a check approves whatever is made of its words
-    is_exact = numerals(said) - numerals(point.asked) or re.search(CODE, first) or quotes[0].kind == "code"
-    if not is_exact and holds(model, job, first, evidence(quotes)):
-        return first, Told(first, tuple(each for each in quotes if each.kind != "code"), sums_up=True)
-    fact = _behind(said, passage)
-    return first, Told("", fact if fact and job.once(answers, model, evidence(fact), point.asked) else ())
+    if numerals(said) <= numerals(point.asked) and (told := _as_it_is(model, job, passage, said)):
+        return said, told
+    fact = _behind(as_said(said), passage)
+    is_answer = bool(fact) and job.once(answers, model, evidence(fact), point.asked)
+    return said, Told("", fact * is_answer)
+
+
+def _with_figures(model: Model, job: Job, point: Point, told: Told) -> Told:
+    """A claim's figures are often spread over the sentences around its fact. Asked for any where there are none, a
+    small model makes them up.
+    """
+    fact = told.quotes[0]
+    passage = next(p for p in job.evidence[point.text] if p.source == fact.source and fact.text in p.text)
+    known = figures(f"{job.guideline} {fact.heading}")
+    if any(numerals(each.plain) - known for each in passage.quotes if each.kind != "code" and each.text != fact.text):
+        said = _reply(model, job, passage, FIGURES.format(point.text))
+        return (_as_it_is(model, job, passage, said) if figures(said) - known else None) or told
+    return told
+
+
+def _reply(model: Model, job: Job, passage: Passage, task: str) -> str:
+    """The first sentence of the model's reply, if the passage bears it out."""
+    given = evidence(passage.quotes)
+    reply = job.once(attempt, model, f"{given}\n\n{task} {job.voice_for(given)}".strip(), 200, job.bans)
+    reply = re.sub(r'^"([^"]+)"$', r"\1", " ".join(items(reply)))  # it quotes no one
+    first = "".join(sentences(as_spelt(reply, given))[:1])
+    is_aside = "text" in keywords(first) and "text" not in keywords(given)  # the prompt's name for the passage
+    return first * (bool(first) and not is_aside and job.once(supports, model, given, as_said(first)))
+
+
+def _as_it_is(model: Model, job: Job, passage: Passage, said: str) -> Told | None:
+    """A reply that may be shown. Never one with a command: it gets its neighbour's job, and the checks miss that."""
+    near = closest(as_said(said), passage.quotes)  # given the whole passage, they approve whatever is made of its words
+    quotes = tuple(each for each in passage.quotes if each in near or figures(each.plain) & figures(said))
+    if re.search(CODE, said) or near[0].kind == "code" or not holds(model, job, said, evidence(quotes)):
+        return None
+    return Told(said, tuple(each for each in quotes if each.kind != "code"), sums_up=True)
 
 
 def _behind(sentence: str, passage: Passage) -> tuple[Quote, ...]:
