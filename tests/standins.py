@@ -16,7 +16,7 @@ TASKS = {
     "into the question": "question",
     "the words to add": "addition",
 }
-RETELLS = "Answer in one short sentence, from"
+RETELLS = "What evidence|Answer in one short sentence, from"
 
 
 def actor(no=(), unless=(), window=8192, repeats=False, **replies):

@@ -460,14 +460,40 @@ def test_a_retelling_that_fails_a_check_gives_way_to_a_quotation(said, no, kept)
 @pytest.mark.parametrize(
     ("source", "said"),
     [
-        ("A hook that returns `OFF` sleeps until `wake()`.", "A hook is put to sleep with `wake()`."),
-        ("A toy ran 2 times faster, and real code 11% faster.", "Real code ran 2 times faster."),
+        ("A tool that returns `OFF` sleeps until `wake()`.", "A tool is put to sleep with `wake()`."),
+        ("A toy tool ran 2 times faster, and real ones 11%.", "A real tool ran 2 times faster."),
     ],
 )
 def test_an_answer_only_points_at_a_fact_though_every_check_passes_it(source, said):
     Path("research.md").write_text(f"Rust sets in.\n\n{source}")
     model = writer(text=said, kind="request", restated=lambda fact: fact.partition("\n")[0].replace("A ", "One "))
     assert body_of(model) == [source.replace("A ", "One ").replace("`", "")]
+
+
+@pytest.mark.parametrize(
+    ("source", "doubt", "said"),
+    [
+        ("Cutting the list reduced wrong picks. They fell by 3%.", [], "Picks that were wrong fell by 3%."),
+        ("Cutting the list reduced wrong picks. They fell by 3%.", ["Claim: Picks"], "A cut helped."),
+        ("Cutting the list reduced wrong picks. They fell by May.", [], "A cut helped."),
+    ],
+)
+def test_a_claim_is_given_the_figures_around_its_fact_only_where_there_are_some(source, doubt, said):
+    Path("research.md").write_text(source)
+    model = writer(text="Picks that were wrong fell by 3%.", restated="A cut helped.", unless=doubt)
+    assert body_of(model) == [said]
+    assert any("its figures" in each.messages[-1].text for each in model.requests) == ("3%" in source)
+
+
+def test_an_answer_is_checked_against_its_own_sentences_and_not_the_whole_passage():
+    Path("research.md").write_text("The tool list grew. Rust set in. Wrong picks rose.")
+    model = writer(
+        text="Rust grew the tool list.",
+        restated="The list got longer.",
+        kind="request",
+        unless=['(?s)^(?!.*Wrong picks rose).*conclude that "Rust'],
+    )
+    assert body_of(model) == ["The list got longer."]
 
 
 def test_a_fact_that_does_not_answer_is_not_told_for_an_answer_that_does():
@@ -782,6 +808,6 @@ def test_a_sentence_that_stops_short_never_replaces_a_whole_one(said):
 
 
 def test_a_caption_keeps_both_of_its_blocks():
-    Path("research.md").write_text("Run a script:\n\n```\nprint(1)\n```\n\n```\nauk run\n```")
+    Path("research.md").write_text("Run a tool:\n\n```\nprint(1)\n```\n\n```\nauk run\n```")
     model = actor(title={"title": "Tools", "headings": ["Up", "Down"]})
     assert re.findall(r"```\n(\w+)", draft(model, read_job(".", "article", model))) == ["print", "auk"]

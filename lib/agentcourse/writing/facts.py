@@ -38,7 +38,8 @@ def serving(model: Model, job: Job, point: Point) -> Iterator[Told]:
     if point.kind == "claim":
         whole = ((evidence(each.quotes), Told("", _behind(point.text, each))) for each in found[:FIRST])
         # "Load stayed low" does not follow from "load peaked at 1.1 times normal", but that is evidence for it.
-        rounds = [(support, _alone(point, found)), (support, whole), (shows, _alone(point, found))]
+        counted = (each for each in _alone(point, found) if numerals(each[1].quotes[0].plain))
+        rounds = [(support, _alone(point, found)), (support, whole), (shows, counted)]
     else:
         places = (found[:FIRST], _by_heading(model, job, point), found[FIRST:])
         rounds = [(answering, (_answer(model, job, point, each) for each in some)) for some in places]
@@ -88,7 +89,7 @@ def _with_figures(model: Model, job: Job, point: Point, told: Told) -> Told:
     known = figures(f"{job.guideline} {fact.heading}")
     if any(numerals(each.plain) - known for each in passage.quotes if each.kind != "code" and each.text != fact.text):
         said = _reply(model, job, passage, FIGURES.format(point.text))
-        return (_as_it_is(model, job, passage, said) if figures(said) - known else None) or told
+        return (_as_it_is(model, job, passage, said, point.text) if figures(said) - known else None) or told
     return told
 
 
@@ -102,11 +103,15 @@ def _reply(model: Model, job: Job, passage: Passage, task: str) -> str:
     return first * (bool(first) and not is_aside and job.once(supports, model, given, as_said(first)))
 
 
-def _as_it_is(model: Model, job: Job, passage: Passage, said: str) -> Told | None:
+def _as_it_is(model: Model, job: Job, passage: Passage, said: str, granted: str = "") -> Told | None:
     """A reply that may be shown. Never one with a command: it gets its neighbour's job, and the checks miss that."""
     near = closest(as_said(said), passage.quotes)  # given the whole passage, they approve whatever is made of its words
     quotes = tuple(each for each in passage.quotes if each in near or figures(each.plain) & figures(said))
-    if re.search(CODE, said) or near[0].kind == "code" or not holds(model, job, said, evidence(quotes)):
+    if (
+        re.search(CODE, said)
+        or near[0].kind == "code"
+        or not holds(model, job, said, f"{evidence(quotes)} {granted}".strip())
+    ):
         return None
     return Told(said, tuple(each for each in quotes if each.kind != "code"), sums_up=True)
 

@@ -10,12 +10,13 @@ from agentcourse.models import Model
 from agentcourse.plumbing.markdown import plain
 from agentcourse.sources import Quote
 from agentcourse.text import leans_back, one_line
+from agentcourse.verify.checker import supports
 from agentcourse.writing.brief import Point
 from agentcourse.writing.facts import further, serving
 from agentcourse.writing.frame import from_note
 from agentcourse.writing.job import Job
 from agentcourse.writing.lint import as_said, as_shown, prose_sentences
-from agentcourse.writing.reviewer import is_repeat, makes_point
+from agentcourse.writing.reviewer import is_repeat
 from agentcourse.writing.sentence import SENTENCE, Told, facts_in, length, own_words, restated
 
 CHOICES = 3  # facts that are tried for a point, until one can be put into words
@@ -42,7 +43,7 @@ def retell(model: Model, job: Job, point: Point, words: int, so_far: str, choice
 def _make(model: Model, job: Job, point: Point, choice: int) -> list[Told]:
     """From the best fact, or a later `choice`. When those run out, the words are drawn at random.
 
-    A claim that its fact does not make is stated before it.
+    A claim that does not follow from its fact is stated before it.
     """
     options = serving(model, job, point)
     first = list(islice(options, choice + 1))
@@ -50,7 +51,9 @@ def _make(model: Model, job: Job, point: Point, choice: int) -> list[Told]:
     tried = islice(chain(first[place:], options), CHOICES)
     told = (each if each.text else _worded(model, job, each.quotes[0], sample) for each in tried)
     found = list(islice((each for each in told if each.text), 1))
-    if point.kind == "claim" and not (found and makes_point(model, job, found[0].text, point)):
+    said = "".join(as_said(each.text) for each in found)
+    if point.kind == "claim" and not (said and job.once(supports, model, said, point.text)):
+        found = [each for each in found if not each.text.startswith("“")]  # as a mere detail, a quotation is too much
         found[:0] = [Told(lead, sums_up=True)] if (lead := from_note(model, point.text)) else []
     return _note(job, found)
 

@@ -66,10 +66,15 @@ def facts_in(passage: Passage) -> Iterator[Quote]:
     for before, each in zip([None, *passage.quotes], passage.quotes, strict=False):
         if each.kind == "code":
             yield from [each] * (bool(each.lead_in) and not each.lead_in[0].islower())  # not "which prints:"
-        elif _is_statement(each) and not leans_back(each.plain):
+        elif _is_statement(each) and leans_back(each.plain) and before and _is_statement(before):
+            yield replace(each, lead_in=before.text)  # which says what "it" is
+        elif _is_statement(each) and not _opens_on_another(each.plain):
             yield each
-        elif _is_statement(each) and before and _is_statement(before):  # which says what "it" is
-            yield replace(each, lead_in=before.text)
+
+
+def _opens_on_another(sentence: str) -> bool:
+    """As "This fails" does. In "When a tool is old, it fails", the subject is the sentence's own."""
+    return leans_back(sentence.partition(" ")[0])
 
 
 def _is_statement(quote: Quote) -> bool:
@@ -100,7 +105,7 @@ def restated(model: Model, job: Job, fact: Quote, is_led: bool, sample: int) -> 
     for prompt in (asked, f"{asked}\n({SHORTER})"):
         reply = job.once(_restating, model, prompt, f"{job.bans}\n\n{RESTATE}".strip(), sample)
         new = "".join(sentences(as_spelt(one_line(reply), given))[:1])
-        is_adrift = not is_led and leans_back(new if leans_back(own) else new.partition(" ")[0])
+        is_adrift = not is_led and (_opens_on_another(new) or (bool(lead_in) and leans_back(own) and leans_back(new)))
         if is_adrift or borrows(new, EXAMPLES, given + asked) or not holds(model, job, new, given):
             continue
         # A short fact has no filler, so all of it must follow from its retelling.
