@@ -518,9 +518,19 @@ def test_a_sentence_that_leans_on_another_is_told_only_with_its_subject(said, ke
     assert body_of(model) == [said if kept else POINT]
 
 
-def test_a_few_words_in_a_list_are_never_made_into_a_sentence():
-    Path("research.md").write_text("Wrong picks were traced to:\n\n- A long tool list\n- Vague names")
+@pytest.mark.parametrize(
+    "item",
+    ["A long tool list", "A long tool list.", "raise an error about the wrong tool, if there is no other choice."],
+)
+def test_an_item_that_only_ends_its_lead_in_is_never_made_into_a_sentence(item):
+    Path("research.md").write_text(f"For wrong picks:\n\n- {item}\n- Vague names")
     assert body_of(writer(restated="A long tool list was built.")) == [POINT]
+
+
+def test_a_caption_in_the_sources_voice_is_quoted():
+    Path("research.md").write_text("We trim the tool list:\n\n```\nauk trim\n```")
+    model = actor(title={"title": "Tools", "headings": ["Up", "Down"]})
+    assert "“We trim the tool list”:[1]" in body_of(model, "article")
 
 
 def test_an_article_tells_a_section_in_its_sources_order():

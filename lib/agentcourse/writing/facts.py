@@ -127,7 +127,9 @@ def _by_heading(model: Model, job: Job, point: Point) -> Iterator[Passage]:
     for source in dict.fromkeys(each.source for each in [*library.search(job.brief.topic, 1), *found[:1]]):
         names = library.sections(source, point.asked)
         names.sort(key=lambda name: -job.once(_may_hold, model, name, point.asked))
-        for passage in job.allowed(library.section(source, name)[0] for name in names[:OPENED]):
+        for passage in job.allowed(
+            each for name in names[:OPENED] for each in library.section(source, name, point.asked)[:2]
+        ):
             found += [passage] * (passage not in found)  # the reviewer must see it too
             yield passage
 

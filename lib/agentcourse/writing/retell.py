@@ -15,8 +15,8 @@ from agentcourse.writing.brief import Point
 from agentcourse.writing.facts import further, serving
 from agentcourse.writing.frame import from_note
 from agentcourse.writing.job import Job
-from agentcourse.writing.lint import as_said, as_shown, prose_sentences
-from agentcourse.writing.reviewer import is_repeat
+from agentcourse.writing.lint import as_said, as_shown, prose_sentences, wording
+from agentcourse.writing.reviewer import is_repeat, origins
 from agentcourse.writing.sentence import SENTENCE, Told, facts_in, length, own_words, restated
 
 CHOICES = 3  # facts that are tried for a point, until one can be put into words
@@ -88,8 +88,11 @@ def _said(model: Model, job: Job, fact: Quote, found: Sequence[Told], sample: in
         return restated(model, job, fact, is_led, sample)
     if leans_back(caption := one_line(plain(fact.lead_in))):  # "For example, this fails:" needs what stood before it
         before = [each.start for each in _section(job, fact) if each.start < fact.start and each.text != fact.lead_in]
-        return caption * any([each.start] == before[-1:] for each in told if each.source == fact.source)
-    return caption  # the code itself will follow
+        if not any([each.start] == before[-1:] for each in told if each.source == fact.source):
+            return ""
+    # The code itself will follow. Told to reword a source's "we", a small model makes somebody up.
+    is_theirs = any(each.kind in ("copied", "voice") for each in (*origins(job, caption), *wording(caption, job.rules)))
+    return f"“{caption.removesuffix(':')}”:" if is_theirs else caption
 
 
 def _worded(model: Model, job: Job, fact: Quote, sample: int) -> Told:

@@ -125,7 +125,7 @@ def nearest(job: Job, sentence: str) -> list[list[Quote]]:
 def check_fact(model: Model, job: Job, sentence: str) -> Review | None:
     """Nothing, if a source or the author says it, or if it claims nothing."""
     said = as_said(sentence)
-    if re.sub("[“”]", "", said) in job.passed:  # the editor may have put a part of it in quotation marks
+    if job.passed & {said, re.sub("[“”]", "", said)}:  # the editor may have put a part of it in quotation marks
         return None
     if said in job.own_words or said.endswith("?") or not words(re.sub(r"#\w+", "", said)):
         return None

@@ -78,9 +78,11 @@ def _opens_on_another(sentence: str) -> bool:
 
 
 def _is_statement(quote: Quote) -> bool:
-    """A label or a few words in a list is none. Told to make a sentence of one, a small model invents the verb."""
-    is_phrase = len(quote.plain.split()) < COPIED and not quote.plain.endswith(".") and quote.kind == "sentence"
-    return quote.kind != "code" and not is_phrase and not quote.plain.endswith((":", "?"))
+    """A label is none, nor is an item that only ends its lead-in: retold alone, one of three cases becomes the rule."""
+    text = quote.plain
+    is_short = len(text.split()) < COPIED and quote.kind == "sentence"
+    is_phrase = (is_short and not text.endswith(".")) or (quote.lead_in and (is_short or text[:1].islower()))
+    return quote.kind != "code" and not is_phrase and not text.endswith((":", "?"))
 
 
 def own_words(fact: Quote) -> str:
