@@ -24,7 +24,7 @@ def actor(no=(), unless=(), window=8192, repeats=False, **replies):
 
     Each keyword is a reply, or a function of the prompt: `plan`, `pick`, `sections`, `choice`, `text` (sentences that
     the writer asks for), `step` (when it is offered tools), `retell`, `answer`, `words` (a short
-    answer), `summary`, `restated`, `opening`, `closing`, `question`, `addition`, `place`, `sentence` (its kind), or a
+    answer), `summary`, `restated`, `opening`, `closing`, `question`, `addition`, `place`, `about`, `sentence` (its kind), or a
     schema's first field. It finds that no sentence repeats another, unless told that it `repeats`.
     """
 
@@ -52,6 +52,8 @@ def actor(no=(), unless=(), window=8192, repeats=False, **replies):
                 default = "It does not say"
             elif kind == "kind" and "some subject" in options:
                 kind, default = "place", "some subject"
+            elif kind == "kind" and "the subject" in options:
+                kind, default = "about", "a place in the text"
             elif kind == "kind" and "opinion" in options:
                 kind, default = "sentence", "report"
             elif kind == "kind":

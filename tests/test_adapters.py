@@ -88,6 +88,13 @@ def test_a_fallback_is_announced_and_the_dead_provider_is_left_alone(start, capl
     assert len(one.bodies) == 1 and "Going on with gemini" in caplog.text
 
 
+def test_nobody_is_told_to_name_a_fallback_who_has_one(start, caplog):
+    (one, _), _ = start(providers.OpenAI), start(providers.Gemini)
+    one.script = [Fail(503)] * 9
+    get_model("openai,gemini").chat("a")
+    assert "is down" in caplog.text and "name a fallback" not in caplog.text
+
+
 @pytest.mark.parametrize(
     ("say", "reason"),
     [(Say("Half a", finish="truncated"), "truncated"), (Say(finish="refused"), "refused"), (Say(""), "empty")],

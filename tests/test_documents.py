@@ -95,6 +95,13 @@ def test_every_format_keeps_headings_and_tables(content, suffix):
     assert read(content, suffix) == [("Gates", "Gates open."), ("Gates", "Port: Holm; Gates: 1.")]
 
 
+def test_a_menu_of_links_is_left_out_and_a_menu_of_dishes_is_not():
+    page = (
+        "<div class='mainmenu'><a href=a>Home</a> | <a href=b>Docs</a></div><ul id=menu><li><a href=s>Soup</a> is hot."
+    )
+    assert read(page, ".html") == [("", "Soup is hot.")]
+
+
 def test_slides_are_cited_by_number():
     from pptx import Presentation
 

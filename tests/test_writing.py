@@ -397,6 +397,11 @@ def test_a_closing_question_must_be_a_question(closing, kinds):
     assert [each.kind for each in review(model, read_job(".", model=model), f"{GOOD}\n\n{closing}")] == kinds
 
 
+def test_how_something_ended_is_not_taken_for_how_the_post_ends():
+    model = actor(kind="how it ends", about="the subject")
+    assert [each.kind for each in brief_of("## Key points\n- Say how it ended.", model).points] == ["instruction"]
+
+
 def test_feedback_deletes_nothing_when_the_model_rules_out_every_paragraph():
     write(writer(), ".")
     model = actor(kind=lambda said: "delete" if "Lose" in said else "statement", no=["mention this"])
@@ -531,6 +536,13 @@ def test_a_caption_in_the_sources_voice_is_quoted():
     Path("research.md").write_text("We trim the tool list:\n\n```\nauk trim\n```")
     model = actor(title={"title": "Tools", "headings": ["Up", "Down"]})
     assert "“We trim the tool list”:[1]" in body_of(model, "article")
+
+
+def test_a_heading_stands_over_its_own_point():
+    Path("research.md").write_text("## A\n\nRaising takes a crank.\n\n## B\n\nLocking takes a pin.")
+    Path("guideline.md").write_text("## Topic\nRamps\n## Key points\n- Raising is slow.\n- Locking is quick.")
+    body = body_of(actor(title={"title": "Ramps", "headings": ["Locking", "Raising"]}), "article")
+    assert [each for each in body if each.startswith("## ")][:2] == ["## Raising", "## Locking"]
 
 
 def test_an_article_tells_a_section_in_its_sources_order():

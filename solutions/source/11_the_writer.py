@@ -94,16 +94,16 @@ print(job.profile.examples[0])
 # %% [markdown]
 # ## The draft
 #
-# Asked for a whole post from sources that say "we", a small model says "we" too, and claims someone else's work as yours. Asked for one paragraph from two passages, it joins two facts into a false one. So for each point it is shown **one passage**, and is asked a plain question about it: "what evidence does this give for the claim?" Small models are good at answering from a text in front of them, and poor at "writing a post". Lesson 10's checker holds each sentence of the answer against that passage, and the writing model is asked for a second opinion. The price is the voice: told to play a character, this model invents things for it to say, so here it is shown none. A model with a larger window writes whole paragraphs, in the profile's manner.
+# Asked for a whole post from sources that say "we", a small model says "we" too, and claims someone else's work as yours. Asked for one paragraph from two passages, it joins two facts into a false one. So code finds the sentence of the sources that bears each point out, and the model is shown that **one fact** and retells it. Where figures stand around that sentence, it gets their passage and a plain question: "what evidence does this give for the claim?" Small models are good at answering from a text in front of them, and poor at "writing a post". Lesson 10's checker holds each new sentence against the few that it came from, since against a whole passage it approves almost anything that is made of the passage's words. The writing model is asked for a second opinion. The price is the voice: told to play a character, this model invents things for it to say, so here it is shown none. A model with a larger window writes whole paragraphs, in the profile's manner.
 
 # %% tags=["diagram"]
 diagram(
     """
-A point, / its passages | *Pick / a passage | *Answer / from it alone | *Check / each sentence | Paragraph
+A point, / its passages | *Pick / a fact | *Retell / it alone | *Check / each sentence | Paragraph
 """,
     "A point, > Pick",
-    "Pick > Answer",
-    "Answer > Check",
+    "Pick > Retell",
+    "Retell > Check",
     "Check > Paragraph",
 )
 

@@ -165,7 +165,7 @@ report
 verdict
 
 # %% [markdown]
-# Read the post against the quotes all the same. On the embedded model every figure is right, but it needs an editor. It says "under an hour" where the source has 47 minutes, it describes the retry budget without naming it, and it has the database recover twice. Change `post.md` by hand, or ask for a change with `revise`, as in lesson 11.
+# Read the post against the quotes all the same. On the embedded model every figure is right, but it needs an editor. It describes the retry budget without naming it, and it has the database recover twice. Change `post.md` by hand, or ask for a change with `revise`, as in lesson 11.
 #
 # The checker works on any text, so it can also read what you write yourself. In a terminal this is `course verify FILE --source FOLDER`.
 

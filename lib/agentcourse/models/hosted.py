@@ -144,7 +144,8 @@ class Hosted(Model):
         return f"Set COURSE_MODEL={self.provider}:<a current id>."
 
     def outage_advice(self) -> str:
-        return f"Try later, or name a fallback, such as COURSE_MODEL={self.name},local."
+        advice = f"Try later, or name a fallback, such as COURSE_MODEL={self.name},local."
+        return "" if patience.get() else advice  # one is named already
 
     def sign(self, reply: Message, blocks: list[Json], prefix: str = "") -> Message:
         return replace(reply, signed=Signed(digest(self.name, reply.seen(), prefix), blocks))

@@ -14,6 +14,7 @@ from agentcourse.plumbing.markdown import as_table
 from agentcourse.text import one_line
 
 FRAME = "script, style, noscript, template, svg, nav, footer, button, [role=navigation], .headerlink, #comments"
+MENUS = ":is(div, ul):is([class*=menu], [id*=menu], [class*=nav], [id*=nav])"  # as older sites mark theirs
 NOTE_MARKS = "a:is([role=doc-noteref], .footnote-reference):not(:-soup-contains('['))"  # a bare one reads as a figure
 MAX_UNPACKED = 500_000_000  # bytes inside a Word or PowerPoint file
 _docutils = threading.Lock()  # it keeps its roles and directives in globals
@@ -27,6 +28,9 @@ def read_html(content: bytes | str) -> str:
     page = BeautifulSoup(content, "lxml")
     for part in page.select(f"{FRAME}, {NOTE_MARKS}"):
         part.extract()
+    for part in page.select(MENUS):  # a restaurant's menu has words of its own, and a site's has only links
+        if all(words.find_parent("a") for words in part(string=re.compile(r"\w"))):
+            part.extract()
     main = next((found[0] for name in ("main, [role=main]", "article") if len(found := page.select(name)) == 1), None)
     main = main or page.body or page
     for raised in main.select("sup"):  # a footnote's mark, or else an exponent

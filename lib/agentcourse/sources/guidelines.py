@@ -45,6 +45,17 @@ EXAMPLES = {
     "Say who paid for it.": "request",
     "With a dry pump, you lose the seals.": "statement",
 }
+PLACER = "Say whether a note to a writer is about the subject, or about a place in the text."
+PLACES = {
+    "Start with the flood.": "a place in the text",
+    "Explain how the flood started.": "the subject",
+    "Finish by asking readers what they use.": "a place in the text",
+    "Say how the crew got the pump going in the end.": "the subject",
+    "Sign off with some advice": "a place in the text",
+    "Begin with what the repair cost.": "a place in the text",
+    "Describe the first hours of the repair.": "the subject",
+    "Kick off with a bold claim.": "a place in the text",
+}
 # The model sorts by everyday words. Given ours, it called a third of all claims exclusions.
 KINDS = {
     "statement": "claim",
@@ -112,6 +123,8 @@ def kind_of(point: str, model: Model | None) -> str:
     if not model:
         return "claim"
     kind = KINDS[sort(model, point, SORTER, EXAMPLES)]
+    if kind in ("opening", "closing"):  # or else "Say how the strike ended" would be neither researched nor told
+        return kind if sort(model, point, PLACER, PLACES) == "a place in the text" else "instruction"
     # A claim that is taken for an exclusion would vanish from the post, so that reading is asked about again.
     question = f'"{point}"\n\nIs this an order to leave something out?'
     return "claim" if kind == "exclusion" and not model.agrees(question) else kind

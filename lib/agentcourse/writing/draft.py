@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import batched
 from typing import Any
 
@@ -10,7 +11,7 @@ from pydantic import Field, create_model
 from agentcourse.models import Model
 from agentcourse.plumbing.markdown import escaped, fenced
 from agentcourse.sources import Passage
-from agentcourse.text import as_spelt, one_line, sentences
+from agentcourse.text import as_spelt, one_line, overlap, sentences
 from agentcourse.verify.checker import evidence
 from agentcourse.writing.brief import Point
 from agentcourse.writing.frame import frame, is_roomy
@@ -119,4 +120,8 @@ def _outline(model: Model, job: Job, sample: int) -> tuple[str, list[str]]:
     outline: Any = model.extract(prompt, create_model("Outline", **fields), max_tokens=100 + 30 * count, sample=sample)
     lines = (outline.title, *outline.headings)
     title, *headings = (as_spelt(one_line(each).lstrip("# "), job.guideline) for each in lines)
-    return f"# {title}", headings
+    ordered = []  # a small model gives them in any order
+    for point in job.body:
+        ordered.append(best := max(headings, key=partial(overlap, text=point.text)))
+        headings.remove(best)
+    return f"# {title}", [*ordered, *headings]

@@ -154,12 +154,12 @@ def read_job(folder: str | Path, profile: str | Path = "linkedin", model: Model 
 
 def _findings_of(report: str) -> str:
     """Without what it could not answer. Empty if nothing but headings is left."""
-    kept, skipping = [], False
+    kept, skipping, has_more, end = "", False, False, 0
     for block in blocks(report):
         if block.kind == "heading" and block.level <= 2:
             skipping = block.content.lower() in NO_FINDINGS
         if not skipping and not block.content.startswith(("The sources answer none", "The sources that were read do")):
-            kept.append(block)
-    if all(block.kind == "heading" for block in kept):
-        return ""
-    return "\n\n".join(report[block.start : block.end] for block in kept)
+            kept += report[end : block.end]  # from the last block on, since a list's marks stand between the two
+            has_more |= block.kind != "heading"
+        end = block.end
+    return kept.lstrip() * has_more
