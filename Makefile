@@ -44,10 +44,10 @@ site: website/.venv/installed
 wheel: | $(UV)
 	$(UV) build --wheel
 
-pins: COMPILE = $(BIN)/uv pip compile --quiet --universal --python-version 3.13 --no-header --no-annotate pyproject.toml
+pins: COMPILE = $(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.13 --no-header --no-annotate pyproject.toml
 pins: .venv/installed
 	$(COMPILE) --extra notebooks --extra dev -o requirements.txt
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.13 --no-header --no-annotate website/requirements.in -o website/requirements.txt
+	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.13 --no-header --no-annotate website/requirements.in -o website/requirements.txt
 	$(COMPILE) --extra frameworks --constraint requirements.txt -o requirements-frameworks.txt
 
 # uv finds or fetches the right Python, and installs the same pins as pip, several times faster.

@@ -43,7 +43,7 @@ def test_from_three_questions_at_once_to_a_revised_post(servers, monkeypatch):
     Path("root/job/guideline.md").write_text(GUIDELINE)
     (checked,) = json.loads(use["verify_text"](working_dir="job", text="Skua charges cards."))
     assert (checked["verdict"], checked["source"]) == ("supported", "services.md")
-    assert "The Ledger team owns Skua." in use["generate_post"](working_dir="job")
+    assert "“The Ledger team owns Skua and" in use["generate_post"](working_dir="job")
     assert "Skua belongs" in use["edit_post"](working_dir="job", human_feedback="Name Skua first")
     assert "title card" in use["generate_image"](working_dir="job")
 
