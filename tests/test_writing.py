@@ -507,7 +507,10 @@ def test_a_fact_that_does_not_answer_is_not_told_for_an_answer_that_does():
     assert body_of(model) == []
 
 
-@pytest.mark.parametrize(("code", "end"), [("$ auk trim\ndone", ": auk trim."), ("$ auk up\n$ auk trim", None)])
+@pytest.mark.parametrize(
+    ("code", "end"),
+    [("$ auk trim\ndone", ": auk trim."), ("$ auk up\n$ auk trim", None), ("$ auk trim \\\n  --all", None)],
+)
 def test_a_post_gives_a_single_command_after_its_caption(code, end):
     Path("research.md").write_text(f"To trim the tool list:\n\n```\n{code}\n```")
     assert body_of(writer(text="", kind="request")) == ([f"“To trim the tool list”{end}"] if end else [])

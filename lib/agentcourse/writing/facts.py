@@ -81,11 +81,9 @@ def _answer(model: Model, job: Job, point: Point, passage: Passage) -> Option:
 
 
 def _with_figures(model: Model, job: Job, point: Point, told: Told) -> Told:
-    """A claim's figures are often spread over the sentences around its fact. Asked for any where there are none, a
-    small model makes them up.
-    """
+    """A claim's figures may stand around its fact. Asked for some where there are none, a model makes them up."""
     fact = told.quotes[0]
-    passage = next(p for p in job.evidence[point.text] if p.source == fact.source and fact.text in p.text)
+    passage = next(each for each in job.evidence[point.text] if fact in facts_in(each))
     known = figures(f"{job.guideline} {fact.heading}")
     if any(numerals(each.plain) - known for each in passage.quotes if each.kind != "code" and each.text != fact.text):
         said = _reply(model, job, passage, FIGURES.format(point.text))

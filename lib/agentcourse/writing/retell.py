@@ -115,7 +115,7 @@ def _shown(job: Job, fact: Quote) -> tuple[Quote, ...]:
 
 
 def _section(job: Job, fact: Quote) -> list[Quote]:
-    return [each for passage in job.library.section(fact.source, fact.section) for each in passage.quotes]
+    return [each for passage in job.allowed(job.library.section(fact.source, fact.section)) for each in passage.quotes]
 
 
 def _note(job: Job, found: list[Told]) -> list[Told]:

@@ -91,7 +91,8 @@ def own_words(fact: Quote) -> str:
         return one_line(re.sub(FOOTNOTE, "", fact.plain))
     lines = fact.code.strip().splitlines()
     typed = [each.removeprefix("$ ") for each in lines if each.startswith("$ ")] or lines
-    return one_line(plain(fact.lead_in)) + (f" `{typed[0]}`" if len(typed) == 1 else "")
+    is_whole = len(typed) == 1 and not typed[0].endswith("\\")
+    return one_line(plain(fact.lead_in)) + (f" `{typed[0]}`" if is_whole else "")
 
 
 def restated(model: Model, job: Job, fact: Quote, is_led: bool, sample: int) -> str:
