@@ -24,7 +24,7 @@ def actor(no=(), unless=(), window=8192, repeats=False, **replies):
 
     Each keyword is a reply, or a function of the prompt: `plan`, `pick`, `sections`, `choice`, `text` (sentences that
     the writer asks for), `step` (when it is offered tools), `retell`, `answer`, `words` (a short
-    answer), `summary`, `restated`, `opening`, `closing`, `question`, `addition`, `place`, `about`, `sentence` (its kind), or a
+    answer), `restated`, `opening`, `closing`, `question`, `addition`, `place`, `about`, `sentence` (its kind), or a
     schema's first field. It finds that no sentence repeats another, unless told that it `repeats`.
     """
 
@@ -64,9 +64,9 @@ def actor(no=(), unless=(), window=8192, repeats=False, **replies):
             kind = next((kind for words, kind in TASKS.items() if words in request.system), "retell")
             kind = "opening" if kind == "question" and not prompt.endswith(".") else kind  # a topic, and no point
             kind = "step" if request.tools else "answer" if task.startswith("Answer in") else kind
-            kind = "text" if re.match(RETELLS, task) else "summary" if "sum it up" in task else kind
+            kind = "text" if re.match(RETELLS, task) else kind
             fixed = {"answer": evidence, "step": "I give up.", "opening": "Why?", "closing": "What would you do?"}
-            fixed |= {"text": evidence or prompt.partition("\n\n")[0], "summary": ""}
+            fixed |= {"text": evidence or prompt.partition("\n\n")[0]}
             default = fixed.get(kind, prompt.partition("\n\n")[0])
         line = replies.get(kind, default)
         line = line(prompt) if callable(line) else line

@@ -18,13 +18,13 @@ from agentcourse.writing.frame import frame, is_roomy
 from agentcourse.writing.job import Job
 from agentcourse.writing.lint import SOURCES, as_shown
 from agentcourse.writing.retell import retell
-from agentcourse.writing.sentence import SENTENCE, Told, words_for_a_point
+from agentcourse.writing.sentence import SENTENCE, Told
 
 PARAGRAPH = 85
 
 
 def draft(model: Model, job: Job, sample: int = 0) -> str:
-    words = words_for_a_point(job)
+    words = (job.target_words - 2 * SENTENCE) // len(job.body)  # the opening and the closing have theirs
     title, headings = _outline(model, job, sample) if job.is_article else ("", [])
     body, cited = "", list[str]()
     for point in job.body:

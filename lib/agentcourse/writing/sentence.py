@@ -57,10 +57,6 @@ def length(told: Sequence[Told]) -> int:
     return len(" ".join([*(each.text for each in told), *code]).split())
 
 
-def words_for_a_point(job: Job) -> int:
-    return (job.target_words - 2 * SENTENCE) // len(job.body)  # the opening and the closing have theirs
-
-
 def facts_in(passage: Passage) -> Iterator[Quote]:
     """What can be told by itself: a sentence, or code with its caption."""
     for before, each in zip([None, *passage.quotes], passage.quotes, strict=False):
