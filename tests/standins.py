@@ -16,7 +16,7 @@ TASKS = {
     "into the question": "question",
     "the words to add": "addition",
 }
-RETELLS = "What evidence|Answer in one short sentence, from"
+RETELLS = "What evidence|The subject is"
 
 
 def actor(no=(), unless=(), window=8192, repeats=False, **replies):

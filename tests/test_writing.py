@@ -17,11 +17,13 @@ from agentcourse.threads import parallel
 from agentcourse.writing import lint, load_profile, read_job, revise, write
 from agentcourse.writing.brief import read_guideline
 from agentcourse.writing.draft import draft
-from agentcourse.writing.editor import edit
+from agentcourse.writing.editor import edit, mend
 from agentcourse.writing.image import make_image
+from agentcourse.writing.length import with_point
 from agentcourse.writing.loop import improve, refine
 from agentcourse.writing.profiles import PROFILES
-from agentcourse.writing.reviewer import as_quotation, exact, makes_point, origins, review
+from agentcourse.writing.reviewer import as_quotation, exact, makes_point, missing, origins, review
+from agentcourse.writing.sentence import Told
 from agentcourse.writing.versions import Version, load_versions
 from standins import actor
 
@@ -496,15 +498,32 @@ def test_an_answer_is_checked_against_its_own_sentences_and_not_the_whole_passag
         text="Rust grew the tool list.",
         restated="The list got longer.",
         kind="request",
-        unless=['(?s)^(?!.*Wrong picks rose).*conclude that "Rust'],
+        unless=["(?s)^(?!.*Wrong picks rose).*Claim: Rust"],
     )
     assert body_of(model) == ["The list got longer."]
 
 
-def test_a_fact_that_does_not_answer_is_not_told_for_an_answer_that_does():
-    Path("research.md").write_text("The `auk` tool is old.")
-    model = writer(text="Run `auk`.", kind="request", unless=["(?s)is old.*give the answer"])
-    assert body_of(model) == []
+@pytest.mark.parametrize(("no", "told"), [(["conclude"], True), (["conclude", "give the answer"], False)])
+def test_the_facts_behind_a_garbled_answer_are_told_only_if_they_answer(no, told):
+    Path("research.md").write_text("The auk tool is old.")
+    model = writer(text="Buy auk.", kind="request", no=no)
+    assert ("“The auk tool is old”." in draft(model, read_job(".", model=model))) == told
+
+
+def test_an_answer_is_told_from_all_the_facts_that_it_needs_and_from_no_other():
+    needs = '(?s)^(?!.*5 days.*9 euros.*conclude).*conclude that "The tool list'
+    model = writer(text="The tool list took 5 days and 9 euros.", restated=str, kind="request", unless=[needs])
+    Path("research.md").write_text("The tool list is slow. Work took 5 days. Rust set in. The bill was 9 euros.")
+    assert body_of(model) == ["Work took 5 days. The bill was 9 euros."]
+
+
+def test_an_instruction_is_met_by_a_post_from_which_the_sources_answer_follows():
+    Path("research.md").write_text("A pin went in.")
+    doubts = ["^(A pin|Rust).*\n\n.*give the answer", "^Rust.*\n\n.*conclude"]
+    model = writer(text="The crew used 1 pin.", restated=str, kind="request", unless=doubts)
+    post = draft(model, job := read_job(".", model=model))
+    texts = (post.split("\n\n")[1], "Rust set in.")
+    assert [makes_point(model, job, each, job.body[0]) for each in texts] == [True, False]
 
 
 @pytest.mark.parametrize(
@@ -553,6 +572,47 @@ def test_an_article_tells_a_section_in_its_sources_order():
     Path("guideline.md").write_text(GUIDELINE.replace("50 to 400 characters", "20 to 200 words"))
     model = actor(title={"title": "Tools", "headings": ["Up", "Down"]})
     assert "Rust set in. The list grew. Cutting the list reduced wrong picks.[1]" in body_of(model, "article")
+
+
+def ramp_article(points, **replies):
+    Path("research.md").write_text(
+        "## Raising\n\nRaising takes a crank. Raising needs two hands.\n\n"
+        "## Locking\n\nLocking takes a pin. The pin is steel. Locking comes after raising.\n\n"
+        "## Plans\n\n### Raising by motor\n\nA motor does the raising."
+    )
+    Path("guideline.md").write_text(f"## Topic\nRamps\n## Key points\n{points}\n## Constraints\n- 20 to 900 words")
+    model = actor(title={"title": "Ramps", "headings": ["Raising", "Locking"]}, **replies)
+    return model, read_job(".", "article", model)
+
+
+def test_each_section_of_a_source_goes_to_one_point_and_a_further_one_keeps_its_heading():
+    model, job = ramp_article("- Raising takes a crank.\n- Locking takes a pin.")
+    assert draft(model, job).split("\n\n")[2:8] == [
+        "## Raising",
+        "Raising takes a crank. Raising needs two hands.[1]",
+        "### Plans: Raising by motor",
+        "A motor does the raising.[2]",
+        "## Locking",
+        "Locking takes a pin. The pin is steel. Locking comes after raising.[3]",
+    ]
+
+
+@pytest.mark.parametrize("number", [0, 1])
+def test_a_missing_point_goes_under_its_own_heading_with_its_citation(number):
+    model, job = ramp_article("- Raising takes a crank.\n- Locking takes a pin.")
+    text = "# Ramps\n\nWhy?\n\n## Raising\n\nUp.[1]\n\n## Locking\n\nShut.[1]\n\nSo?\n\n## Sources\n\n1. a.md"
+    point, heading = job.body[number], ["Raising", "Locking"][number]
+    new = mend(model, job, text, missing(point), 0)
+    assert f"## {heading}\n\n{point.text}" in new and f"2. research.md, {heading}" in new
+    assert all(each in new for each in text.split("\n\n"))
+
+
+def test_more_on_an_articles_last_point_stands_before_the_closing():
+    model, job = ramp_article("- Raising takes a crank.\n- Locking takes a pin.")
+    told = [Told("The pin is steel.", job.evidence["Locking takes a pin."][0].quotes[1:2])]
+    text = "# Ramps\n\n## Raising\n\nUp.\n\n## Locking\n\nShut.\n\nSo?"
+    new = with_point(job, text, job.body[1], told, is_more=True)
+    assert new == text.replace("Shut.", "Shut.\n\n### Locking\n\nThe pin is steel.")
 
 
 def test_a_topic_that_names_its_document_draws_on_no_other():
@@ -642,24 +702,22 @@ def test_nothing_is_deleted_unless_a_second_question_agrees():
     assert revise(model, ".", "Tighten the last line").text == GOOD.replace("How long is your list?", "Why so long?")
 
 
-def test_an_instruction_is_written_from_a_section_that_only_its_heading_leads_to():
-    parts = "".join(f"## Day {n}\n\nNo fix came for the ramp on day {n}.\n\n" for n in range(6))
+@pytest.mark.parametrize("headings", [['headed "Day'], ["headed"]])
+def test_an_answer_that_is_not_borne_out_gives_way_to_one_from_a_section_that_only_its_heading_leads_to(headings):
+    parts = "".join(f"## Day {n}\n\nNo fix came for the ramp on day {n}.\n\n" for n in range(9))
     Path("research.md").write_text(f"{parts}## Remedy\n\nA new pin went in.")
-    Path("guideline.md").write_text("## Topic\nThe ramp\n## Key points\n- Describe the fix.")
+    Path("guideline.md").write_text(GUIDELINE.replace(POINT, "Describe the fix.").replace("Tools", "The ramp"))
     model = actor(
-        kind="request", question="What was the fix?", no=['headed "Day'], unless=["(?s)No fix.*give the answer"]
+        kind="request",
+        question="What was the fix?",
+        no=headings,
+        text=lambda prompt: "A pin was fitted." if "new pin" in prompt else "Glue was used.",
+        unless=['conclude that "Glue', "(?s)^(?!A pin).*give the answer"],
     )
     job = read_job(".", model=model)
-    assert "pin" not in str(job.evidence) and "A new pin went in." in draft(model, job)
-    assert "pin" in str(job.evidence)  # where the reviewer will look
-
-
-@pytest.mark.parametrize("fails", ["(?s)discussed.*give the answer", "(?s)discussed.*conclude"])
-def test_an_answer_that_is_off_the_point_or_not_borne_out_gives_way_to_the_next_passages(fails):
-    Path("research.md").write_text("## One\n\nThe fix was discussed.\n\n## Two\n\nA pin went in.")
-    Path("guideline.md").write_text("## Topic\nThe ramp\n## Key points\n- Describe the fix.")
-    model = actor(kind="request", question="What was the fix?", unless=[fails])
-    assert draft(model, read_job(".", model=model)).split("\n\n")[1] == "A pin went in."
+    assert "pin" not in str(job.evidence)
+    is_found = "A pin was fitted." in draft(model, job)
+    assert is_found == ("pin" in str(job.evidence)) == (headings != ["headed"])  # where the reviewer will look
 
 
 def test_the_model_stops_reading_at_a_passage_that_it_is_sure_of():

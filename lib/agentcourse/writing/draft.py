@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import batched
+from itertools import batched, groupby
 from typing import Any
 
 from pydantic import Field, create_model
@@ -16,7 +16,7 @@ from agentcourse.verify.checker import evidence
 from agentcourse.writing.brief import Point
 from agentcourse.writing.frame import frame, is_roomy
 from agentcourse.writing.job import Job
-from agentcourse.writing.lint import SOURCES, as_shown
+from agentcourse.writing.lint import SOURCES, as_shown, wording
 from agentcourse.writing.retell import retell
 from agentcourse.writing.sentence import SENTENCE, Told
 
@@ -32,7 +32,7 @@ def draft(model: Model, job: Job, sample: int = 0) -> str:
         found = [each for each in found if each not in body]  # two points may lead to one block of code
         for number, each in enumerate(found):
             # A heading for each point, and any that the profile wants besides for the first point's paragraphs.
-            is_due = not number or (len(headings) > len(job.body) - 1 - job.body.index(point) and "```" not in each)
+            is_due = not number or (len(headings) > len(job.body) - 1 - job.body.index(point) and each[0] not in "`#")
             body += f"\n\n## {headings.pop(0)}" if headings and is_due else ""
             body += f"\n\n{each}"
         del headings[: not found]
@@ -60,8 +60,23 @@ def tell(
     return found
 
 
-def laid_out(job: Job, told: Sequence[Told], cited: list[str] | None = None) -> Iterator[str]:
-    """Pieces as paragraphs. In an article, code adds the citations to `cited`, and copies the sources' code."""
+def laid_out(job: Job, told: Sequence[Told], cited: list[str] | None = None, is_more: bool = False) -> Iterator[str]:
+    """A point's pieces as paragraphs. In an article, each further section of a source keeps its heading.
+
+    Without "Planned work" or "October 28" above them, its facts would be taken for more of what came before.
+    """
+    has_headings = job.is_article and "markdown" not in job.rules.forbidden
+    is_first = not is_more
+    for section, group in groupby(told, lambda each: each.section * has_headings):
+        heading = f"### {section.replace(' > ', ': ')}"
+        if section and not is_first and not wording(heading, job.rules):
+            yield heading
+        is_first = is_first and not section
+        yield from _paragraphs(job, list(group), cited)
+
+
+def _paragraphs(job: Job, told: Sequence[Told], cited: list[str] | None) -> Iterator[str]:
+    """In an article, code adds the citations to `cited`, and copies the sources' code."""
     is_article, longest = job.is_article, job.rules.longest_paragraph or 6 * PARAGRAPH
     shows_code = is_article and "markdown" not in job.rules.forbidden
     held: list[Told] = []

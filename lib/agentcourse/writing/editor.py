@@ -11,7 +11,7 @@ from agentcourse.writing.brief import Point
 from agentcourse.writing.draft import PARAGRAPH, laid_out, tell, write_sentences
 from agentcourse.writing.frame import frame, is_roomy
 from agentcourse.writing.job import Job
-from agentcourse.writing.length import fit
+from agentcourse.writing.length import fit, with_point
 from agentcourse.writing.lint import MARKS, MARKUP, Review, paragraphs, prose_sentences, words
 from agentcourse.writing.places import drop, home, insert
 from agentcourse.writing.reviewer import as_quotation, is_repeat, is_sound, makes_point, origins
@@ -97,7 +97,7 @@ def evidence_near(job: Job, text: str, words: str) -> str:
 
 
 def add_point(model: Model, job: Job, text: str, point: Point, sample: int) -> str:
-    """Write the point's paragraph afresh. It replaces the one that failed to make the point, if there is one."""
+    """Write the point's paragraph afresh. In a post, it replaces the one that failed to make the point."""
     found = paragraphs(text) or [""]
     others = range(1 + TRIES * sample, 1 + TRIES * (sample + 1))
     for attempt in (0, *others):  # the likeliest text first, and then another passage or another draw
@@ -106,8 +106,11 @@ def add_point(model: Model, job: Job, text: str, point: Point, sample: int) -> s
         else:
             length = min(job.target_words // (len(job.body) + 1), PARAGRAPH)
             old = home(job, text, point)
-            new = "\n\n".join(laid_out(job, tell(model, job, point, length, text.replace(old, ""), attempt)))
+            told = tell(model, job, point, length, text.replace(old, ""), attempt)
+            new = "\n\n".join(laid_out(job, told))
         if new and not origins(job, new) and makes_point(model, job, new, point):
+            if job.is_article and point in job.body:
+                return with_point(job, text, point, told, is_more=False)
             if len(found) > 2 and all(home(job, text, other) != old for other in job.body if other != point):
                 return text.replace(re.sub(MARKS, "", old, count=1), new, 1)
             return f"{new}\n\n{text}" if point.kind == "opening" else insert(text, new, point.kind == "closing")

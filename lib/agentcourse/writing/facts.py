@@ -1,23 +1,24 @@
 """What a point is written from, best first. The model reads on only while it is unsure."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import chain
 
 from agentcourse.models import Model
 from agentcourse.sources import Passage, Quote
 from agentcourse.sources.guidelines import items
 from agentcourse.sources.library import most_like
-from agentcourse.text import as_spelt, figures, keywords, numerals, sentences
+from agentcourse.text import as_spelt, figures, numerals, sentences
 from agentcourse.verify.checker import answering, answers, closest, evidence, shows, support, supports
-from agentcourse.verify.saying import attempt
+from agentcourse.verify.saying import attempt, borrows
 from agentcourse.writing.brief import Point
-from agentcourse.writing.job import Job
+from agentcourse.writing.job import FIRST, Job
 from agentcourse.writing.lint import as_said
 from agentcourse.writing.reviewer import CODE
 from agentcourse.writing.sentence import SURE, Told, facts_in, holds
 
-FIRST = 4  # passages of a search that are read before any heading, and facts that are weighed alone
+OFFERED = 6  # facts, among which an answer's own are sought
+DEEP = 12  # passages of a search, whose sections an article may go on with
 OPENED = 3  # sections of a document that are opened by their headings
 IN_SECTION = (
     'To answer that, I will read one section of a document. Is the answer likely to be in the section headed "{}"?'
@@ -28,95 +29,124 @@ FIGURES = (
     "its figures, and do not refer to the text."
 )
 type Weigh = Callable[[Model, str, str], float]
-type Option = tuple[str, Told]  # a text that can be weighed, and what would be told for it
+type Option = tuple[str, Quote]  # a text that can be weighed, and the fact that would be told for it
 
 
 def serving(model: Model, job: Job, point: Point) -> Iterator[Told]:
-    """What bears a claim out, or answers an instruction. One with no text is a fact that has yet to be restated."""
-    found, seen = list(job.evidence[point.text]), set[Told]()
-    rounds: list[tuple[Weigh, Iterable[Option]]]
-    if point.kind == "claim":
-        whole = ((evidence(each.quotes), Told("", _behind(point.text, each))) for each in found[:FIRST])
-        # "Load stayed low" does not follow from "load peaked at 1.1 times normal", but that is evidence for it.
-        counted = (each for each in _alone(point, found) if numerals(each[1].quotes[0].plain))
-        rounds = [(support, _alone(point, found)), (support, whole), (shows, counted)]
-    else:
-        places = (found[:FIRST], _by_heading(model, job, point), found[FIRST:])
-        rounds = [(answering, (_answer(model, job, point, each) for each in some)) for some in places]
-        rounds.append((answering, _alone(point, found)))
-    for told in chain.from_iterable(_surest(model, job, point, *each) for each in rounds):
+    """What bears a claim out, or answers an instruction. One with no text has facts that have yet to be restated."""
+    seen = set[Told]()
+    for told in (_for_claim if point.kind == "claim" else _for_instruction)(model, job, point):
         if told not in seen:
             seen.add(told)
-            yield _with_figures(model, job, point, told) if point.kind == "claim" else told
-
-
-def _surest(model: Model, job: Job, point: Point, weigh: Weigh, options: Iterable[Option]) -> Iterator[Told]:
-    """A sure one as soon as it comes, and the likely ones when all have been weighed."""
-    chances: dict[Told, float] = {}
-    for text, told in (each for each in options if each[1].quotes):
-        chances[told] = job.once(weigh, model, text, point.asked)
-        if chances[told] >= SURE:
             yield told
+
+
+def _for_claim(model: Model, job: Job, point: Point) -> Iterator[Told]:
+    found = job.evidence[point.text]
+    alone = _alone(point, found)
+    whole = (
+        (evidence(each.quotes), closest(point.text, facts)[0]) for each in found[:FIRST] if (facts := _facts([each]))
+    )
+    # "Load stayed low" does not follow from "load peaked at 1.1 times normal", but that is evidence for it.
+    counted = (each for each in alone if numerals(each[1].plain))
+    for weigh, options in ((support, alone), (support, whole), (shows, counted)):
+        for fact in _surest(model, job, point, weigh, options):
+            yield _with_figures(model, job, point, fact) or Told("", (fact,))
+
+
+def _for_instruction(model: Model, job: Job, point: Point) -> Iterator[Told]:
+    found = list(job.evidence[point.text])
+    for passages in (found[:FIRST], _by_heading(model, job, point), found[FIRST : 2 * FIRST]):
+        yield from _answer(model, job, point, sorted(passages, key=lambda each: (each.source, each.start)))
+    yield from (Told("", (fact,)) for fact in _surest(model, job, point, answering, _alone(point, found)))
+
+
+def best_facts(model: Model, job: Job, point: Point) -> tuple[Quote, ...]:
+    return next(serving(model, job, point), Told("")).quotes
+
+
+def _surest(model: Model, job: Job, point: Point, weigh: Weigh, options: Iterable[Option]) -> Iterator[Quote]:
+    """A sure one as soon as it comes, and the likely ones when all have been weighed."""
+    chances: dict[Quote, float] = {}
+    for text, fact in options:
+        chances[fact] = job.once(weigh, model, text, point.asked)
+        if chances[fact] >= SURE:
+            yield fact
     yield from sorted((each for each in chances if 0.5 <= chances[each] < SURE), key=lambda each: -chances[each])
 
 
-def _alone(point: Point, passages: Sequence[Passage]) -> Iterator[Option]:
-    facts = [fact for each in passages for fact in facts_in(each)]
-    for fact in most_like(point.asked, facts)[:FIRST] if facts else []:
-        yield evidence([fact]), Told("", (fact,))
+def _alone(point: Point, passages: Sequence[Passage]) -> list[Option]:
+    facts = _facts(passages)
+    return [(evidence([fact]), fact) for fact in most_like(point.asked, facts)[:FIRST]] if facts else []
 
 
-def _answer(model: Model, job: Job, point: Point, passage: Passage) -> Option:
-    """A small model cannot tell whether a passage holds an answer. So it answers, and that is weighed.
+def _answer(model: Model, job: Job, point: Point, passages: Sequence[Passage]) -> Iterator[Told]:
+    """Asked whether a passage holds the answer, a small model often says No. Asked for the answer, it gives it.
 
-    It gives a figure without what limits it: "twice as fast", of a toy case. So such an answer only points at a fact.
+    So its answer points at the facts. One with a figure is never shown, since it drops what limits the figure:
+    "twice as fast", of a toy case.
     """
-    if not (said := _reply(model, job, passage, ANSWER.format(point.asked))):
-        return "", Told("")
-    if numerals(said) <= numerals(point.asked) and (told := _as_it_is(model, job, passage, said)):
-        return said, told
-    fact = _behind(as_said(said), passage)
-    is_answer = bool(fact) and job.once(answers, model, evidence(fact), point.asked)
-    return said, Told("", fact * is_answer)
+    task = f"The subject is: {job.brief.topic}\n{ANSWER.format(point.asked)}"
+    if not ((offered := _facts(passages)) and (said := _reply(model, job, passages, task))):
+        return
+    if job.once(answers, model, said, point.asked) and (facts := _behind(model, job, as_said(said), offered)):
+        job.answers.setdefault(point.text, as_said(said))
+        own = numerals(said) <= numerals(point.asked) and _as_it_is(model, job, said, facts, point)
+        yield own or Told("", facts)
+    elif job.once(answers, model, evidence(facts := closest(as_said(said), offered)), point.asked):
+        yield Told("", facts)  # it garbled the right ones
 
 
-def _with_figures(model: Model, job: Job, point: Point, told: Told) -> Told:
+def _with_figures(model: Model, job: Job, point: Point, fact: Quote) -> Told | None:
     """A claim's figures may stand around its fact. Asked for some where there are none, a model makes them up."""
-    fact = told.quotes[0]
     passage = next(each for each in job.evidence[point.text] if fact in facts_in(each))
     known = figures(f"{job.guideline} {fact.heading}")
     if any(numerals(each.plain) - known for each in passage.quotes if each.kind != "code" and each.text != fact.text):
-        said = _reply(model, job, passage, FIGURES.format(point.text))
-        return (_as_it_is(model, job, passage, said, point.text) if figures(said) - known else None) or told
-    return told
+        said = _reply(model, job, [passage], FIGURES.format(point.text))
+        if figures(said) - known:
+            near = closest(as_said(said), passage.quotes)
+            quotes = [each for each in passage.quotes if each in near or figures(each.plain) & figures(said)]
+            return _as_it_is(model, job, said, quotes, point)
+    return None
 
 
-def _reply(model: Model, job: Job, passage: Passage, task: str) -> str:
-    """The first sentence of the model's reply, if the passage bears it out."""
-    given = evidence(passage.quotes)
+def _reply(model: Model, job: Job, passages: Sequence[Passage], task: str) -> str:
+    """The first sentence of the model's reply."""
+    given = evidence([quote for each in passages for quote in each.quotes])
     reply = job.once(attempt, model, f"{given}\n\n{task} {job.voice_for(given)}".strip(), 200, job.bans)
     reply = re.sub(r'^"([^"]+)"$', r"\1", " ".join(items(reply)))  # it quotes no one
-    first = "".join(sentences(as_spelt(reply, given))[:1])
-    is_aside = "text" in keywords(first) and "text" not in keywords(given)  # the prompt's name for the passage
-    return first * (bool(first) and not is_aside and job.once(supports, model, given, as_said(first)))
+    return "".join(sentences(as_spelt(reply, given))[:1])
 
 
-def _as_it_is(model: Model, job: Job, passage: Passage, said: str, granted: str = "") -> Told | None:
-    """A reply that may be shown. Never one with a command: it gets its neighbour's job, and the checks miss that."""
-    near = closest(as_said(said), passage.quotes)  # given the whole passage, they approve whatever is made of its words
-    quotes = tuple(each for each in passage.quotes if each in near or figures(each.plain) & figures(said))
-    if (
-        re.search(CODE, said)
-        or near[0].kind == "code"
-        or not holds(model, job, said, f"{evidence(quotes)} {granted}".strip())
-    ):
+def _as_it_is(model: Model, job: Job, said: str, quotes: Sequence[Quote], point: Point) -> Told | None:
+    """A reply that may be shown. Never one with a command: it gets its neighbour's job, and the checks miss that.
+
+    It is held against its own few `quotes`. Given a whole passage, the checks approve whatever is made of its words.
+    """
+    given = f"{evidence(quotes)} {point.text * (point.kind == 'claim')}".strip()
+    has_code = re.search(CODE, said) or any(each.kind == "code" for each in quotes)
+    if has_code or borrows(said, {ANSWER: ANSWER}, f"{given} {point.asked}") or not holds(model, job, said, given):
         return None
-    return Told(said, tuple(each for each in quotes if each.kind != "code"), sums_up=True)
+    return Told(said, tuple(quotes), sums_up=True)
 
 
-def _behind(sentence: str, passage: Passage) -> tuple[Quote, ...]:
-    """The fact that has most of a sentence's words, if the passage has any."""
-    return closest(sentence, facts)[:1] if (facts := list(facts_in(passage))) else ()
+def _behind(model: Model, job: Job, sentence: str, facts: Sequence[Quote]) -> tuple[Quote, ...]:
+    """The fewest facts that a sentence follows from, or none. Likeness offers them, and the checker decides."""
+    kept = list(dict.fromkeys([*closest(sentence, facts), *most_like(sentence, facts)]))[:OFFERED]
+
+    def follows(some: Collection[Quote]) -> bool:
+        return bool(some) and job.once(supports, model, evidence([each for each in facts if each in some]), sentence)
+
+    if follows(kept[:1]) or not follows(kept):
+        return tuple(kept[:1]) * follows(kept[:1])
+    for fact in kept[::-1]:
+        if follows(fewer := [each for each in kept if each != fact]):
+            kept = fewer
+    return tuple(kept)
+
+
+def _facts(passages: Iterable[Passage]) -> list[Quote]:
+    return [fact for each in passages for fact in facts_in(each)]
 
 
 def _by_heading(model: Model, job: Job, point: Point) -> Iterator[Passage]:
@@ -126,7 +156,7 @@ def _by_heading(model: Model, job: Job, point: Point) -> Iterator[Passage]:
         names = library.sections(source, point.asked)
         names.sort(key=lambda name: -job.once(_may_hold, model, name, point.asked))
         for passage in job.allowed(
-            each for name in names[:OPENED] for each in library.section(source, name, point.asked)[:2]
+            each for name in names[:OPENED] for each in library.section(source, name, point.asked)[:1]
         ):
             found += [passage] * (passage not in found)  # the reviewer must see it too
             yield passage
@@ -136,13 +166,27 @@ def _may_hold(model: Model, heading: str, question: str) -> float:
     return model.chance_of_yes(f"{question}\n\n{IN_SECTION.format(heading)}")
 
 
-def further(job: Job, point: Point, told: Collection[Quote], count: int) -> Iterator[Passage]:
-    """The sections that a search likes best, whole. Asked about headings, a model likes "Summary" for everything."""
-    best = job.library.search(point.asked, count + 6, (), {each.source for each in job.evidence[point.text]})
-    begun = [(each.source, each.section) for each in told]
+def further(model: Model, job: Job, point: Point, count: int) -> Iterator[Passage]:
+    """A point's own sections, whole and best first. Its own are those that no other point has a better claim to."""
+    claims = {each: job.once(_claims, model, job, each) for each in job.body}
+    own = [place for place, _ in claims[point].most_common() if max(claims, key=lambda p: claims[p][place]) == point]
+    begun = [(each.source, each.section) for each in job.once(best_facts, model, job, point)[:1]]
     chapters = {(source, section.partition(" > ")[0]) for source, section in begun}
-    places = list(dict.fromkeys([*begun, *((each.source, each.section) for each in best)]))
     # A search likes "Rejected ideas > The fix" as much as "Design > The fix", so the chapter that was begun goes first.
-    places.sort(key=lambda each: (each[0], each[1].partition(" > ")[0]) not in chapters)
-    for source, section in places[:count]:
+    own[1:] = sorted(own[1:], key=lambda each: (each[0], each[1].partition(" > ")[0]) not in chapters)
+    for source, section in own[:count] or begun:
         yield from job.allowed(job.library.section(source, section))
+
+
+def _claims(model: Model, job: Job, point: Point) -> Counter[tuple[str, str]]:
+    """Each section's score for a point: the higher its passages rank in a search, and the more of them, the better.
+
+    The point's own fact counts as a first place.
+    """
+    found = job.library.search(point.asked, DEEP, (), {each.source for each in job.evidence[point.text]})
+    scores = Counter[tuple[str, str]]()
+    for place, each in enumerate(found):
+        scores[each.source, each.section] += 1000 // (place + 3)
+    for fact in job.once(best_facts, model, job, point)[:1]:
+        scores[fact.source, fact.section] += 1000 // 3
+    return scores

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any, cast
 
@@ -20,6 +19,7 @@ from agentcourse.writing.brief import PRONOUNS, Brief, Point, read_guideline
 from agentcourse.writing.profiles import Profile, load_profile
 from agentcourse.writing.rules import Rules
 
+FIRST = 4  # passages of a search that are read together, and facts that are weighed alone
 NO_FINDINGS = ("unanswered", "not read", "sources")  # sections of a report
 VOICES = {
     "third person": 'Write in the third person, as an outsider: name who did it, and never write "we", "our" or "I".',
@@ -29,7 +29,7 @@ VOICES = {
 UNNAMED = 'Never write "we", "our" or "I".'
 
 
-@dataclass(repr=False)
+@dataclass(repr=False, eq=False)
 class Job:
     brief: Brief
     profile: Profile
@@ -39,8 +39,8 @@ class Job:
     findings: list[dict[str, str]] = field(default_factory=list)  # the researcher's, each with its question and quote
     said: list[str] = field(default_factory=list)  # feedback, which may bring facts of its own
     replies: dict[tuple[Hashable, ...], Any] = field(default_factory=dict)
-    passed: set[str] = field(default_factory=set)  # sentences that were checked when they were written
-    told: dict[str, tuple[Quote, ...]] = field(default_factory=dict)  # the quotes behind each sentence
+    answers: dict[str, str] = field(default_factory=dict)  # what the sources say to each instruction
+    checked: dict[str, tuple[Quote, ...]] = field(default_factory=dict)  # sentences that passed, with their quotes
 
     def once[T](self, ask: Callable[..., T], model: Model, *about: Hashable) -> T:
         """So that no question is paid for twice."""
@@ -78,13 +78,14 @@ class Job:
         return list(dict.fromkeys(filter(None, (self.library.holding(f["source"], int(f["start"])) for f in found))))
 
     def _gather(self, point: Point) -> list[Passage]:
-        """A search's passages and the researcher's, in turns. The topic stands in for what a point leaves unsaid."""
+        """A search's best passages, the researcher's, and then more. The topic stands in for what is left unsaid."""
         search, asked = self.library.search, point.asked
         both = f"{asked} {self.brief.topic}"
-        within, count = self.library.about(self.brief.topic, both), 3 + self.target_words // (70 * len(self.body))
+        within, count = self.library.about(self.brief.topic, both), FIRST + self.target_words // (70 * len(self.body))
         first, second = (both, asked) if leans_back(asked) else (asked, both)  # "What caused it?"
-        ranks = zip_longest(search(first, count, (), within), self._quoted(point), search(second, 3, (), within))
-        return self.allowed(dict.fromkeys(each for rank in ranks for each in rank if each))
+        best = search(first, count, (), within)
+        found = [*best[:FIRST], *self._quoted(point), *search(second, 3, (), within), *best]
+        return self.allowed(dict.fromkeys(found))
 
     def allowed(self, passages: Iterable[Passage]) -> list[Passage]:
         """Without the sentences that name something excluded, or stand under a heading or a lead-in that does."""

@@ -1,6 +1,7 @@
 """Bring a text to its length, with no point lost and nothing made up."""
 
 import re
+from collections.abc import Sequence
 
 from agentcourse.models import Model
 from agentcourse.models.choices import as_turns
@@ -14,8 +15,9 @@ from agentcourse.writing.draft import laid_out, sources, tell
 from agentcourse.writing.frame import is_roomy
 from agentcourse.writing.job import Job
 from agentcourse.writing.lint import MARKS, SOURCES, as_shown, paragraphs, size
-from agentcourse.writing.places import drop, home, insert
+from agentcourse.writing.places import drop, home, insert, section_of
 from agentcourse.writing.reviewer import makes_point
+from agentcourse.writing.sentence import Told
 
 # Given a number of words to reach, a small model turns "without backoff" into "rapid backoff".
 SHORTEN = "Shorten the text by deleting its least important words. Change and add nothing."
@@ -52,18 +54,25 @@ def _without_a_detail(model: Model, job: Job, text: str) -> str:
     return next((new for new in cut if new != text and all(makes_point(model, job, new, each) for each in made)), "")
 
 
-def _extend(model: Model, job: Job, text: str, point: Point, length: int, sample: int) -> str:
-    """More on a point, after the paragraph that makes it."""
+def with_point(job: Job, text: str, point: Point, told: Sequence[Told], is_more: bool) -> str:
+    """An article with new pieces in a point's section: at its end if they are more on it, and else at its start."""
     body, _, listed = text.partition(SOURCES)
     cited = [plain(each) for each in items(listed)]
-    told = tell(model, job, point, length, body, sample, is_made=True)
-    if not (new := "\n\n".join(laid_out(job, told, cited if listed else None))):
+    new = "\n\n".join(laid_out(job, told, cited if listed else None, is_more))
+    start, end = section_of(job, body, point)
+    at = end if is_more else start
+    return f"{body[:at]}\n\n{new}{body[at:]}{sources(cited)}" if new else text
+
+
+def _extend(model: Model, job: Job, text: str, point: Point, length: int, sample: int) -> str:
+    """More on a point, after what makes it."""
+    told = tell(model, job, point, length, text.partition(SOURCES)[0], sample, is_made=True)
+    if job.is_article:
+        return with_point(job, text, point, told, is_more=True)
+    new, made = "\n\n".join(laid_out(job, told)), home(job, text, point)
+    if not new:
         return text
-    made = home(job, body, point)
-    # In an article, at the end of its section, so that no code is parted from its paragraph.
-    end = body.find("\n\n## ", body.find(made)) if job.is_article else body.find(made) + len(made)
-    body = insert(body, new) if end < 0 or made.endswith(":") else f"{body[:end]}\n\n{new}{body[end:]}"
-    return body + sources(cited)
+    return insert(text, new) if made.endswith(":") else text.replace(made, f"{made}\n\n{new}", 1)
 
 
 def _shorten(model: Model, job: Job, text: str, old: str, sample: int) -> str:

@@ -121,7 +121,7 @@ def revise(
         job = read_job(folder, profile, model)
         for version in (each for each in load_versions(folder) if each.reviewed and each.text == text):
             faulted = {each.location for each in version.broken}  # the rest has passed, and is not checked again
-            job.passed |= {as_said(each) for each in prose_sentences(text) if each not in faulted}
+            job.checked |= {as_said(each): () for each in prose_sentences(text) if each not in faulted}
         lasting, undone, job.said = list(job.said), [], [*job.said, feedback]
         for request in [feedback] if passage else requests.split(model, feedback):
             if passage:

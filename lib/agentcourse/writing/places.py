@@ -4,7 +4,7 @@ import re
 
 from agentcourse.models import Model
 from agentcourse.models.choices import as_turns, sort
-from agentcourse.plumbing.markdown import plain
+from agentcourse.plumbing.markdown import blocks, plain
 from agentcourse.text import leans_back, one_line, overlap, sentences
 from agentcourse.verify.saying import attempt
 from agentcourse.writing.brief import Point
@@ -59,6 +59,16 @@ def home(job: Job, text: str, point: Point) -> str:
     facts = " ".join(each.text for each in job.evidence.get(point.text, [])[:2])
     middle = paragraphs(text)[1:-1] or paragraphs(text) or [""]
     return max(middle, key=lambda each: overlap(point.text, each) + overlap(each, facts))
+
+
+def section_of(job: Job, body: str, point: Point) -> tuple[int, int]:
+    """Where the text under a point's heading starts and ends. The closing belongs to no section."""
+    headings = [each for each in blocks(body) if each.kind == "heading" and each.level == 2]
+    closing = len(insert(body, "\0").partition("\0")[0].rstrip())
+    ends = [*(len(body[: each.start].rstrip()) for each in headings[1:]), closing]
+    spans = [(each.end, max(each.end, end)) for each, end in zip(headings, ends, strict=False)]
+    likeness = [(overlap(each.content, point.text), job.body.index(point) == n) for n, each in enumerate(headings)]
+    return spans[likeness.index(max(likeness))] if headings else (closing, closing)
 
 
 def insert(text: str, new: str, last: bool = False) -> str:

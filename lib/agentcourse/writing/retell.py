@@ -12,10 +12,10 @@ from agentcourse.sources import Quote
 from agentcourse.text import leans_back, one_line
 from agentcourse.verify.checker import supports
 from agentcourse.writing.brief import Point
-from agentcourse.writing.facts import further, serving
+from agentcourse.writing.facts import best_facts, further, serving
 from agentcourse.writing.frame import from_note
 from agentcourse.writing.job import Job
-from agentcourse.writing.lint import as_said, as_shown, prose_sentences, wording
+from agentcourse.writing.lint import as_said, prose_sentences, wording
 from agentcourse.writing.reviewer import is_repeat, origins
 from agentcourse.writing.sentence import SENTENCE, Told, facts_in, length, own_words, restated
 
@@ -29,7 +29,7 @@ def retell(model: Model, job: Job, point: Point, words: int, so_far: str, choice
     """The point, unless it `is_made`. Then more on it, for an article or for a post that is too short."""
     if is_made:
         return _go_on(model, job, point, [], words, so_far, SECTIONS)
-    found = _make(model, job, point, choice)
+    found = _make(model, job, point, words, choice)
     if not job.is_article:
         return found
     # Each further section is less to the point, so a draft opens few.
@@ -40,8 +40,8 @@ def retell(model: Model, job: Job, point: Point, words: int, so_far: str, choice
     return [*(each for each in found if each.sums_up), *facts]
 
 
-def _make(model: Model, job: Job, point: Point, choice: int) -> list[Told]:
-    """From the best fact, or a later `choice`. When those run out, the words are drawn at random.
+def _make(model: Model, job: Job, point: Point, words: int, choice: int) -> list[Told]:
+    """From the best facts, or a later `choice`. When those run out, the words are drawn at random.
 
     A claim that does not follow from its fact is stated before it.
     """
@@ -49,8 +49,9 @@ def _make(model: Model, job: Job, point: Point, choice: int) -> list[Told]:
     first = list(islice(options, choice + 1))
     sample, place = divmod(choice, len(first) or 1)
     tried = islice(chain(first[place:], options), CHOICES)
-    told = (each if each.text else _worded(model, job, each.quotes[0], sample) for each in tried)
-    found = list(islice((each for each in told if each.text), 1))
+    most = max(2, words // SENTENCE)
+    told = ([each] if each.text else _worded(model, job, each.quotes[:most], sample) for each in tried)
+    found = next(filter(None, told), [])
     said = "".join(as_said(each.text) for each in found)
     if point.kind == "claim" and not (said and job.once(supports, model, said, point.text)):
         found = [each for each in found if not each.text.startswith("“")]  # as a mere detail, a quotation is too much
@@ -63,12 +64,12 @@ def _go_on(
 ) -> list[Told]:
     """What was `found`, and then the untold sentences and code of the point's best sections."""
     own = [quote for each in found for quote in each.quotes]
-    told = [quotes for said, quotes in job.told.items() if said in so_far]
-    # The best fact of each other point is kept for that point.
-    kept = [best.quotes for each in job.body if each != point for best in islice(serving(model, job, each), 1)]
-    used = {(each.source, each.start) for each in chain(own, *told, *kept)}
     earlier, misses = prose_sentences(so_far), 0
-    for fact in (each for passage in further(job, point, own, sections) for each in facts_in(passage)):
+    body = " ".join(map(as_said, earlier))
+    told = [quotes for said, quotes in job.checked.items() if said in body]
+    kept = [job.once(best_facts, model, job, each) for each in job.body if each != point]  # for those other points
+    used = {(each.source, each.start) for each in chain(own, *told, *kept)}
+    for fact in (each for passage in further(model, job, point, sections) for each in facts_in(passage)):
         is_full = found and words - length(found) < SENTENCE
         if is_full or misses > MISSES + len(found):
             break
@@ -95,8 +96,13 @@ def _said(model: Model, job: Job, fact: Quote, found: Sequence[Told], sample: in
     return f"“{caption.removesuffix(':')}”:" if is_theirs else caption
 
 
-def _worded(model: Model, job: Job, fact: Quote, sample: int) -> Told:
-    return Told(_said(model, job, fact, (), sample) or _quoted(job, fact), _shown(job, fact))
+def _worded(model: Model, job: Job, facts: Sequence[Quote], sample: int) -> list[Told]:
+    """In their sources' order. One that cannot be retold is quoted."""
+    found: list[Told] = []
+    for fact in sorted(facts, key=lambda each: (each.source, each.start)):
+        if said := _said(model, job, fact, found, sample) or _quoted(job, fact):
+            found.append(Told(said, _shown(job, fact)))
+    return found
 
 
 def _quoted(job: Job, fact: Quote) -> str:
@@ -119,6 +125,5 @@ def _section(job: Job, fact: Quote) -> list[Quote]:
 
 
 def _note(job: Job, found: list[Told]) -> list[Told]:
-    job.passed |= {as_said(each.text) for each in found}
-    job.told |= {as_shown(each.text, job.rules): each.quotes for each in found}
+    job.checked |= {as_said(each.text): each.quotes for each in found}
     return found

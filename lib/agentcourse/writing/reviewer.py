@@ -125,7 +125,7 @@ def nearest(job: Job, sentence: str) -> list[list[Quote]]:
 def check_fact(model: Model, job: Job, sentence: str) -> Review | None:
     """Nothing, if a source or the author says it, or if it claims nothing."""
     said = as_said(sentence)
-    if job.passed & {said, re.sub("[“”]", "", said)}:  # the editor may have put a part of it in quotation marks
+    if job.checked.keys() & {said, re.sub("[“”]", "", said)}:  # the editor may have put a part of it in quotation marks
         return None
     if said in job.own_words or said.endswith("?") or not words(re.sub(r"#\w+", "", said)):
         return None
@@ -154,9 +154,13 @@ def makes_point(model: Model, job: Job, text: str, point: Point) -> bool:
     if point.kind == "instruction":  # a small model cannot tell whether an order was followed, but it knows an answer
         parts = [plain(each) for each in likeliest[:5]]
         if job.is_article:  # the answer may be a block of code
-            parts = re.split(r"\n+## .*\n+", text.partition(SOURCES)[0])
-            parts = sorted(parts, key=lambda each: -overlap(point.text, each))[:3]
-        return any(job.once(answers, model, each, point.asked) for each in parts)
+            sections = [each for each in re.split(r"\n+#{2,} .*\n+", text.partition(SOURCES)[0]) if "```" in each]
+            parts += sorted(sections, key=lambda each: -overlap(point.text, each))[:3]
+        known = job.answers.get(point.text)
+        return any(
+            (known and job.once(supports, model, each, known)) or job.once(answers, model, each, point.asked)
+            for each in parts
+        )
     alone, near, wider = (" ".join(plain(each) for each in found if each in likeliest[:n]) for n in (1, 2, 5))
     # A claim is also made when it follows from the post, as "under an hour" does from "47 minutes".
     return any(

@@ -38,6 +38,8 @@ EXAMPLES = {
     "second berth.",
     "Instead, this design cools the seals with seawater.\n(Said before: The new Ness pump has no fan.)": "The new Ness "
     "pump cools its seals with seawater.",
+    "Seal upgrade: Fitting a second seal to each pump, to stop leaks.": "To stop leaks, a second seal is being fitted "
+    "to each pump.",
     "Duration: 09:00 to 11:30 (150 minutes)": "It lasted 150 minutes, from 09:00 to 11:30.",
     "All 4 stations have step-free access.\n(Listed under: The old line will be closed once)": "Once all 4 stations "
     "have step-free access, the old line will close.",
@@ -50,6 +52,10 @@ class Told(NamedTuple):
     text: str
     quotes: tuple[Quote, ...] = ()
     sums_up: bool = False  # an answer or a claim, and not one fact retold
+
+    @property
+    def section(self) -> str:
+        return self.quotes[0].section if self.quotes and not self.sums_up else ""
 
 
 def length(told: Sequence[Told]) -> int:
