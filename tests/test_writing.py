@@ -230,7 +230,7 @@ def test_opinion_is_left_alone(job):
 def test_what_cannot_be_mended_is_listed_and_never_pasted_in(monkeypatch, capsys):
     Path("guideline.md").write_text(GUIDELINE.replace(POINT, order := "Highlight the limits of long lists."))
     monkeypatch.setattr("agentcourse.cli.get_model", lambda: model)
-    model = writer(no=["give the answer"], kind="request")
+    model = writer(no=["give (the|an) answer"], kind="request")
     assert main(["write", "."]) == 1
     assert f"A key point is missing: {order}" in capsys.readouterr().err
     assert Path("post.md").read_text().strip() == GOOD.replace(f"{MIDDLE}\n\n", "")  # nothing answers it
@@ -712,7 +712,7 @@ def test_an_answer_that_is_not_borne_out_gives_way_to_one_from_a_section_that_on
         question="What was the fix?",
         no=headings,
         text=lambda prompt: "A pin was fitted." if "new pin" in prompt else "Glue was used.",
-        unless=['conclude that "Glue', "(?s)^(?!A pin).*give the answer"],
+        unless=['conclude that "Glue', "give the answer"],
     )
     job = read_job(".", model=model)
     assert "pin" not in str(job.evidence)

@@ -72,6 +72,11 @@ def answers(model: Model, text: str, question: str) -> bool:
     return answering(model, text, question) >= 0.5
 
 
+def responds(model: Model, reply: str, question: str) -> bool:
+    """More lenient than `answers`, for a reply that was written to the question. It may decline, or miss the point."""
+    return model.agrees(f"Question: {question}\nReply: {reply}\n\nDoes the reply give an answer to the question?")
+
+
 def confirms(model: Model, passage: str, question: str, answer: str) -> bool:
     """Two wordings, and both must agree: each alone lets through answers to a neighbouring question."""
     asked = f"{passage}\n\nQuestion: {question}"

@@ -1,7 +1,6 @@
 """What a point is written from, best first. The model reads on only while it is unsure."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from agentcourse.models import Model
@@ -9,20 +8,16 @@ from agentcourse.sources import Passage, Quote
 from agentcourse.sources.guidelines import items
 from agentcourse.sources.library import most_like
 from agentcourse.text import as_spelt, figures, numerals, sentences
-from agentcourse.verify.checker import answering, answers, closest, evidence, shows, support, supports
+from agentcourse.verify.checker import answering, answers, closest, evidence, responds, shows, support, supports
 from agentcourse.verify.saying import attempt, borrows
 from agentcourse.writing.brief import Point
 from agentcourse.writing.job import FIRST, Job
 from agentcourse.writing.lint import as_said
 from agentcourse.writing.reviewer import CODE
+from agentcourse.writing.sections import by_heading
 from agentcourse.writing.sentence import SURE, Told, facts_in, holds
 
 OFFERED = 6  # facts, among which an answer's own are sought
-DEEP = 12  # passages of a search, whose sections an article may go on with
-OPENED = 3  # sections of a document that are opened by their headings
-IN_SECTION = (
-    'To answer that, I will read one section of a document. Is the answer likely to be in the section headed "{}"?'
-)
 ANSWER = "Answer in one short sentence, from the text above alone: {}"
 FIGURES = (
     'What evidence does the text above give for this? "{}" Answer in one short sentence. State only the fact, with '
@@ -56,7 +51,7 @@ def _for_claim(model: Model, job: Job, point: Point) -> Iterator[Told]:
 
 def _for_instruction(model: Model, job: Job, point: Point) -> Iterator[Told]:
     found = list(job.evidence[point.text])
-    for passages in (found[:FIRST], _by_heading(model, job, point), found[FIRST : 2 * FIRST]):
+    for passages in (found[:FIRST], by_heading(model, job, point), found[FIRST : 2 * FIRST]):
         yield from _answer(model, job, point, sorted(passages, key=lambda each: (each.source, each.start)))
     yield from (Told("", (fact,)) for fact in _surest(model, job, point, answering, _alone(point, found)))
 
@@ -89,7 +84,7 @@ def _answer(model: Model, job: Job, point: Point, passages: Sequence[Passage]) -
     task = f"The subject is: {job.brief.topic}\n{ANSWER.format(point.asked)}"
     if not ((offered := _facts(passages)) and (said := _reply(model, job, passages, task))):
         return
-    if job.once(answers, model, said, point.asked) and (facts := _behind(model, job, as_said(said), offered)):
+    if job.once(responds, model, said, point.asked) and (facts := _behind(model, job, as_said(said), offered)):
         job.answers.setdefault(point.text, as_said(said))
         own = numerals(said) <= numerals(point.asked) and _as_it_is(model, job, said, facts, point)
         yield own or Told("", facts)
@@ -137,8 +132,10 @@ def _behind(model: Model, job: Job, sentence: str, facts: Sequence[Quote]) -> tu
     def follows(some: Collection[Quote]) -> bool:
         return bool(some) and job.once(supports, model, evidence([each for each in facts if each in some]), sentence)
 
-    if follows(kept[:1]) or not follows(kept):
-        return tuple(kept[:1]) * follows(kept[:1])
+    if follows(kept[:1]):
+        return (kept[0],)
+    if not follows(kept):
+        return ()
     for fact in kept[::-1]:
         if follows(fewer := [each for each in kept if each != fact]):
             kept = fewer
@@ -147,46 +144,3 @@ def _behind(model: Model, job: Job, sentence: str, facts: Sequence[Quote]) -> tu
 
 def _facts(passages: Iterable[Passage]) -> list[Quote]:
     return [fact for each in passages for fact in facts_in(each)]
-
-
-def _by_heading(model: Model, job: Job, point: Point) -> Iterator[Passage]:
-    """A search for "the fix" does not find "Remediation", so the model is also asked about each heading."""
-    found, library = job.evidence[point.text], job.library
-    for source in dict.fromkeys(each.source for each in [*library.search(job.brief.topic, 1), *found[:1]]):
-        names = library.sections(source, point.asked)
-        names.sort(key=lambda name: -job.once(_may_hold, model, name, point.asked))
-        for passage in job.allowed(
-            each for name in names[:OPENED] for each in library.section(source, name, point.asked)[:1]
-        ):
-            found += [passage] * (passage not in found)  # the reviewer must see it too
-            yield passage
-
-
-def _may_hold(model: Model, heading: str, question: str) -> float:
-    return model.chance_of_yes(f"{question}\n\n{IN_SECTION.format(heading)}")
-
-
-def further(model: Model, job: Job, point: Point, count: int) -> Iterator[Passage]:
-    """A point's own sections, whole and best first. Its own are those that no other point has a better claim to."""
-    claims = {each: job.once(_claims, model, job, each) for each in job.body}
-    own = [place for place, _ in claims[point].most_common() if max(claims, key=lambda p: claims[p][place]) == point]
-    begun = [(each.source, each.section) for each in job.once(best_facts, model, job, point)[:1]]
-    chapters = {(source, section.partition(" > ")[0]) for source, section in begun}
-    # A search likes "Rejected ideas > The fix" as much as "Design > The fix", so the chapter that was begun goes first.
-    own[1:] = sorted(own[1:], key=lambda each: (each[0], each[1].partition(" > ")[0]) not in chapters)
-    for source, section in own[:count] or begun:
-        yield from job.allowed(job.library.section(source, section))
-
-
-def _claims(model: Model, job: Job, point: Point) -> Counter[tuple[str, str]]:
-    """Each section's score for a point: the higher its passages rank in a search, and the more of them, the better.
-
-    The point's own fact counts as a first place.
-    """
-    found = job.library.search(point.asked, DEEP, (), {each.source for each in job.evidence[point.text]})
-    scores = Counter[tuple[str, str]]()
-    for place, each in enumerate(found):
-        scores[each.source, each.section] += 1000 // (place + 3)
-    for fact in job.once(best_facts, model, job, point)[:1]:
-        scores[fact.source, fact.section] += 1000 // 3
-    return scores

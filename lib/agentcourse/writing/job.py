@@ -20,6 +20,7 @@ from agentcourse.writing.profiles import Profile, load_profile
 from agentcourse.writing.rules import Rules
 
 FIRST = 4  # passages of a search that are read together, and facts that are weighed alone
+DEEP = 12  # passages of a search, whose sections an article may go on with
 NO_FINDINGS = ("unanswered", "not read", "sources")  # sections of a report
 VOICES = {
     "third person": 'Write in the third person, as an outsider: name who did it, and never write "we", "our" or "I".',
@@ -71,6 +72,12 @@ class Job:
     @cached_property
     def evidence(self) -> dict[str, list[Passage]]:
         return {point.text: self._gather(point) for point in self.body}
+
+    @cached_property
+    def ranked(self) -> dict[str, list[Passage]]:
+        """A deeper search for each point, in the documents of its evidence."""
+        within = {text: {each.source for each in found} for text, found in self.evidence.items()}
+        return {point.text: self.library.search(point.asked, DEEP, (), within[point.text]) for point in self.body}
 
     def _quoted(self, point: Point) -> list[Passage]:
         """The passages that the researcher found for a point."""

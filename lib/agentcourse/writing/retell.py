@@ -12,11 +12,12 @@ from agentcourse.sources import Quote
 from agentcourse.text import leans_back, one_line
 from agentcourse.verify.checker import supports
 from agentcourse.writing.brief import Point
-from agentcourse.writing.facts import best_facts, further, serving
+from agentcourse.writing.facts import best_facts, serving
 from agentcourse.writing.frame import from_note
 from agentcourse.writing.job import Job
 from agentcourse.writing.lint import as_said, prose_sentences, wording
 from agentcourse.writing.reviewer import is_repeat, origins
+from agentcourse.writing.sections import further
 from agentcourse.writing.sentence import SENTENCE, Told, facts_in, length, own_words, restated
 
 CHOICES = 3  # facts that are tried for a point, until one can be put into words
@@ -67,9 +68,10 @@ def _go_on(
     earlier, misses = prose_sentences(so_far), 0
     body = " ".join(map(as_said, earlier))
     told = [quotes for said, quotes in job.checked.items() if said in body]
-    kept = [job.once(best_facts, model, job, each) for each in job.body if each != point]  # for those other points
+    best = {each: job.once(best_facts, model, job, each) for each in (*job.body, point)}
+    kept = [facts for each, facts in best.items() if each != point]  # for those other points
     used = {(each.source, each.start) for each in chain(own, *told, *kept)}
-    for fact in (each for passage in further(model, job, point, sections) for each in facts_in(passage)):
+    for fact in (each for passage in further(job, point, best, sections) for each in facts_in(passage)):
         is_full = found and words - length(found) < SENTENCE
         if is_full or misses > MISSES + len(found):
             break
