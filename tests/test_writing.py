@@ -60,6 +60,7 @@ def job(isolated):
         ("Errors fell 99%.", "figure 99%"),
         ("It cost $31.", "currency"),
         ("Fast — and cheap.", "punctuation"),
+        ("Go on!Now.", "punctuation"),
         ("See #agents", "hashtags"),
         ("Go 🚀", "emoji"),
         (MIDDLE, "only repeats"),
@@ -81,6 +82,7 @@ def test_each_fault_is_found_once(job, text, comment):
         "The team removed 24 of the tools on the list.",
         "“We cut the tool list from 31 to 7, in a long and patient effort”, the team wrote.",
         '"Less is more", as the saying goes.',
+        "!ls lists the files, and so does !dir.",
     ],
 )
 def test_plain_words_sums_and_marked_quotations_raise_no_alarm(job, text):
@@ -718,6 +720,15 @@ def test_an_answer_that_is_not_borne_out_gives_way_to_one_from_a_section_that_on
     assert "pin" not in str(job.evidence)
     is_found = "A pin was fitted." in draft(model, job)
     assert is_found == ("pin" in str(job.evidence)) == (headings != ["headed"])  # where the reviewer will look
+
+
+def test_the_editor_does_not_try_other_passages_until_the_reviewer_says_yes():
+    Path("research.md").write_text("".join(f"## Day {n}\n\nThe fix was tried on day {n}.\n\n" for n in range(9)))
+    model = actor(
+        kind="request", question="What was the fix?", no=["give the answer"], unless=["^The fix.*\n\n.*conclude"]
+    )
+    assert [each.kind for each in write(model, ".").broken] == ["point"]
+    assert sum("text above alone" in each.messages[-1].text for each in model.requests) == 1
 
 
 def test_the_model_stops_reading_at_a_passage_that_it_is_sure_of():

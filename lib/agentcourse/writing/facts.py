@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import islice
 
 from agentcourse.models import Model
 from agentcourse.sources import Passage, Quote
@@ -50,10 +51,14 @@ def _for_claim(model: Model, job: Job, point: Point) -> Iterator[Told]:
 
 
 def _for_instruction(model: Model, job: Job, point: Point) -> Iterator[Told]:
+    """Only the first answer that holds. Offered one after another, a reviewer says Yes to a wrong one in the end."""
     found = list(job.evidence[point.text])
     for passages in (found[:FIRST], by_heading(model, job, point), found[FIRST : 2 * FIRST]):
-        yield from _answer(model, job, point, sorted(passages, key=lambda each: (each.source, each.start)))
-    yield from (Told("", (fact,)) for fact in _surest(model, job, point, answering, _alone(point, found)))
+        if told := _answer(model, job, point, sorted(passages, key=lambda each: (each.source, each.start))):
+            yield told
+            return
+    for fact in islice(_surest(model, job, point, answering, _alone(point, found)), 1):
+        yield Told("", (fact,))
 
 
 def best_facts(model: Model, job: Job, point: Point) -> tuple[Quote, ...]:
@@ -75,7 +80,7 @@ def _alone(point: Point, passages: Sequence[Passage]) -> list[Option]:
     return [(evidence([fact]), fact) for fact in most_like(point.asked, facts)[:FIRST]] if facts else []
 
 
-def _answer(model: Model, job: Job, point: Point, passages: Sequence[Passage]) -> Iterator[Told]:
+def _answer(model: Model, job: Job, point: Point, passages: Sequence[Passage]) -> Told | None:
     """Asked whether a passage holds the answer, a small model often says No. Asked for the answer, it gives it.
 
     So its answer points at the facts. One with a figure is never shown, since it drops what limits the figure:
@@ -83,13 +88,13 @@ def _answer(model: Model, job: Job, point: Point, passages: Sequence[Passage]) -
     """
     task = f"The subject is: {job.brief.topic}\n{ANSWER.format(point.asked)}"
     if not ((offered := _facts(passages)) and (said := _reply(model, job, passages, task))):
-        return
+        return None
     if job.once(responds, model, said, point.asked) and (facts := _behind(model, job, as_said(said), offered)):
         job.answers.setdefault(point.text, as_said(said))
         own = numerals(said) <= numerals(point.asked) and _as_it_is(model, job, said, facts, point)
-        yield own or Told("", facts)
-    elif job.once(answers, model, evidence(facts := closest(as_said(said), offered)), point.asked):
-        yield Told("", facts)  # it garbled the right ones
+        return own or Told("", facts)
+    facts = closest(as_said(said), offered)  # it may have garbled the right ones
+    return Told("", facts) if job.once(answers, model, evidence(facts), point.asked) else None
 
 
 def _with_figures(model: Model, job: Job, point: Point, fact: Quote) -> Told | None:

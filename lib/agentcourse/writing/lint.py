@@ -129,7 +129,8 @@ def _wording(text: str, rules: Rules) -> Iterator[Fault]:
                 f"Banned word: {word}.",
             )
         own = re.sub(QUOTED, "", sentence)
-        for mark in (mark for mark in rules.punctuation if mark in re.sub("`[^`]*`", "", sentence)):
+        prose = re.sub(r"`[^`]*`|(?<!\S)[!?;:]+(?=\w)", "", sentence)  # a mark that starts a word is code: !ls
+        for mark in (mark for mark in rules.punctuation if mark in prose):
             yield "wording", "terminology", sentence, f"Banned punctuation: {mark}"
         for word in [said[0] for each in pronouns if (said := re.search(each, own))][:1]:
             yield "voice", "guideline", sentence, f'It says "{word}", and the voice is {rules.voice}.'
