@@ -24,7 +24,7 @@ def actor(no=(), unless=(), window=8192, repeats=False, **replies):
 
     Each keyword is a reply, or a function of the prompt: `plan`, `pick`, `sections`, `choice`, `text` (sentences that
     the writer asks for), `step` (when it is offered tools), `retell`, `answer`, `words` (a short
-    answer), `restated`, `opening`, `closing`, `question`, `addition`, `place`, `about`, `sentence` (its kind), or a
+    answer), `restated`, `opening`, `closing`, `question`, `addition`, `place`, `about`, `subject`, `sentence` (its kind), or a
     schema's first field. It finds that no sentence repeats another, unless told that it `repeats`.
     """
 
@@ -54,6 +54,8 @@ def actor(no=(), unless=(), window=8192, repeats=False, **replies):
                 kind, default = "place", "some subject"
             elif kind == "kind" and "the subject" in options:
                 kind, default = "about", "a place in the text"
+            elif kind == "kind" and "same subject" in options:
+                kind, default = "subject", "same subject"
             elif kind == "kind" and "opinion" in options:
                 kind, default = "sentence", "report"
             elif kind == "kind":

@@ -14,7 +14,7 @@ from agentcourse.cli import main
 from agentcourse.errors import CourseError, ModelError
 from agentcourse.research import research
 from agentcourse.threads import parallel
-from agentcourse.writing import lint, load_profile, read_job, revise, write
+from agentcourse.writing import Review, lint, load_profile, read_job, revise, write
 from agentcourse.writing.brief import read_guideline
 from agentcourse.writing.draft import draft
 from agentcourse.writing.editor import edit, mend
@@ -724,11 +724,22 @@ def test_an_answer_that_is_not_borne_out_gives_way_to_one_from_a_section_that_on
 
 def test_the_editor_does_not_try_other_passages_until_the_reviewer_says_yes():
     Path("research.md").write_text("".join(f"## Day {n}\n\nThe fix was tried on day {n}.\n\n" for n in range(9)))
-    model = actor(
-        kind="request", question="What was the fix?", no=["give the answer"], unless=["^The fix.*\n\n.*conclude"]
-    )
-    assert [each.kind for each in write(model, ".").broken] == ["point"]
+    doubt = '(?s)^(?!Day).*conclude that "Glue'  # it follows from the sources, and not from the post
+    model = actor(kind="request", text="Glue took 2 days.", no=["give the answer"], unless=[doubt])
+    Path("guideline.md").write_text(GUIDELINE.replace(POINT, "Describe the fix."))
+    assert "point" in [each.kind for each in write(model, ".").broken]
     assert sum("text above alone" in each.messages[-1].text for each in model.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("subject", "no", "kept"),
+    [("same subject", ["is false that"], True), ("another subject", [], True), ("another subject", ["false"], False)],
+)
+def test_a_false_sentence_is_not_replaced_by_a_fact_about_something_else(job, subject, no, kept):
+    fault = Review(kind="fact", profile="research", location="Lists help.", comment="No source says this.")
+    model = actor(text="Retries do not help.", subject=subject, no=no)
+    new = mend(model, job, GOOD.replace(MIDDLE, f"{MIDDLE} Lists help."), fault, 0)
+    assert new == GOOD.replace(MIDDLE, MIDDLE + " Retries do not help." * kept)
 
 
 def test_the_model_stops_reading_at_a_passage_that_it_is_sure_of():

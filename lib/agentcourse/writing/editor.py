@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from agentcourse.errors import unless_bad_reply
 from agentcourse.models import Model
+from agentcourse.models.choices import sort
 from agentcourse.text import overlap, sentences
-from agentcourse.verify.checker import evidence, fully_supports
+from agentcourse.verify.checker import evidence, fully_supports, supports
 from agentcourse.writing.brief import Point
 from agentcourse.writing.draft import PARAGRAPH, laid_out, tell, write_sentences
 from agentcourse.writing.frame import frame, is_roomy
-from agentcourse.writing.job import Job
+from agentcourse.writing.job import FIRST, Job
 from agentcourse.writing.length import fit, with_point
 from agentcourse.writing.lint import MARKS, MARKUP, Review, paragraphs, prose_sentences, words
 from agentcourse.writing.places import drop, home, insert
@@ -22,6 +23,13 @@ TASKS = {
     "fact": "Correct the sentence, so that it says only what the source says.",
     "copied": "Say this again in your own words. Add nothing.",
     "voice": "Say the same thing, and name who is meant.",
+}
+SUBJECT = "Say whether the second sentence is on the subject of the first. They may disagree."
+SUBJECTS = {
+    "1. The pump failed in May.\n2. The pump failed in June, after a leak.": "same subject",
+    "1. The pier crew grew wiser.\n2. The night crew is paid weekly.": "another subject",
+    "1. Ferries got dearer.\n2. Fares fell by a tenth.": "same subject",
+    "1. Salt harms the seals.\n2. The bridge has two lanes.": "another subject",
 }
 
 
@@ -73,6 +81,8 @@ def reword(model: Model, job: Job, text: str, review: Review, sample: int) -> st
         if words(new) and new != old and new.endswith("?") == old.endswith("?") and is_sound(model, job, new):
             if review.kind in ("fact", "copied") and not fully_supports(model, basis, new):
                 continue  # with enough tries, some false sentence gets past one question
+            if is_fact and not _corrects(model, old, new):
+                break  # the evidence is about something else
             if review.kind == "fact" and is_repeat(model, job, others, new):
                 break  # the true version stands in the post already
             return text.replace(old, new, 1)
@@ -88,10 +98,16 @@ def reword(model: Model, job: Job, text: str, review: Review, sample: int) -> st
     return drop(text, review.location) if review.kind in ("fact", "excluded") else text
 
 
+def _corrects(model: Model, old: str, new: str) -> bool:
+    """Any fact of the source would pass the checks, however little it has to do with the sentence that it replaces."""
+    is_on_it = sort(model, f"1. {old}\n2. {new}", SUBJECT, SUBJECTS) == "same subject"
+    return is_on_it or supports(model, new, f"It is false that: {old}")
+
+
 def evidence_near(job: Job, text: str, words: str) -> str:
     """The key points' passage that is most like these words and their paragraph. A wider search strays off topic."""
     around = next((each for each in paragraphs(text) if words in each), "")
-    found = [passage for passages in job.evidence.values() for passage in passages]
+    found = [passage for passages in job.evidence.values() for passage in passages[:FIRST]]
     found.sort(key=lambda each: -overlap(words, str(each)) - overlap(around, str(each)))
     return evidence([quote for passage in found[:1] for quote in passage.quotes])
 
