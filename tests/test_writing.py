@@ -520,8 +520,8 @@ def test_an_answer_is_told_from_all_the_facts_that_it_needs_and_from_no_other():
 
 
 def test_an_instruction_is_met_by_a_post_from_which_the_sources_answer_follows():
-    Path("research.md").write_text("A pin went in.")
-    doubts = ["^(A pin|Rust).*\n\n.*give the answer", "^Rust.*\n\n.*conclude"]
+    Path("research.md").write_text("The tool list got a pin.")
+    doubts = ["give the answer", "^Rust.*\n\n.*conclude"]
     model = writer(text="The crew used 1 pin.", restated=str, kind="request", unless=doubts)
     post = draft(model, job := read_job(".", model=model))
     texts = (post.split("\n\n")[1], "Rust set in.")
@@ -670,6 +670,14 @@ def test_feedback_brings_in_no_sentence_that_the_sources_do_not_support():
     with pytest.raises(CourseError, match="Not done"):
         revise(actor(text="Lists shrank in Oslo.", no=["conclude"]), ".", "Reword it.", "Fewer tools can be better.")
     assert Path("post.md").read_text().strip() == GOOD
+
+
+def test_a_change_of_wording_needs_both_checks():
+    write(writer(), ".")
+    model, doubter = (actor(text="Less is best.", unless=each) for each in ([], ["Claim: Less"]))
+    with pytest.raises(CourseError, match="Not done"):
+        revise(doubter, ".", "Simplify the first line")
+    assert revise(model, ".", "Simplify the first line").text.startswith("Less is best.")
 
 
 def test_an_exclusion_takes_out_its_sentence_and_not_its_passage():

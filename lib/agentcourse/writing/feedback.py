@@ -9,7 +9,7 @@ from pydantic import Field
 from agentcourse.models import Model, Schema
 from agentcourse.models.choices import as_turns, sort
 from agentcourse.text import one_line, sentences
-from agentcourse.verify.checker import supports
+from agentcourse.verify.checker import surely_supports
 from agentcourse.verify.saying import attempt, borrows
 from agentcourse.writing.draft import write_sentences
 from agentcourse.writing.editor import TRIES, edit, evidence_near
@@ -139,7 +139,7 @@ def rewrite(model: Model, job: Job, old: str, request: str, facts: bool = True) 
         new = write_sentences(model, job, prompt, len(sentences(old)) + facts, sample, old)
         if not new or new == one_line(old) or not _did(model, old, new, request) or not is_sound(model, job, new, old):
             continue
-        if facts or new.endswith("?") or (not old.endswith("?") and supports(model, old, new)):
+        if facts or new.endswith("?") or (not old.endswith("?") and surely_supports(model, old, new)):
             return new
     return old
 
