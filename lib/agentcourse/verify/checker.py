@@ -49,6 +49,10 @@ def supports(model: Model, passage: str, sentence: str) -> bool:
     return support(model, passage, sentence) >= 0.5
 
 
+def contradicts(model: Model, passage: str, sentence: str) -> bool:
+    return supports(model, passage, f"It is false that: {sentence}")
+
+
 def shows(model: Model, passage: str, claim: str) -> float:
     """How well a passage bears a claim out. The claim comes first, since it is held against several."""
     return model.chance_of_yes(f"Claim: {claim}\n\n{passage}\n\nIs the text above evidence for the claim?")

@@ -11,7 +11,7 @@ from agentcourse.plumbing.markdown import blocks, plain, table_rows
 from agentcourse.sources import Library, Passage, Quote
 from agentcourse.sources.library import most_like
 from agentcourse.text import brought_in, leans_back, one_line, overlap, sentences
-from agentcourse.verify.checker import backing, closest, evidence, is_claim, supports
+from agentcourse.verify.checker import backing, closest, contradicts, evidence, is_claim, supports
 
 MAX_SENTENCES = 2000
 PASSAGES, DOCUMENTS, SENTENCES = 5, 2, 3  # of the sources, that are tried for each sentence
@@ -84,7 +84,7 @@ def _is_more_than_opinion(model: Model, sentence: str, near: Sequence[Quote]) ->
     given = evidence(near)
     if brought_in(sentence, given):
         return True
-    return bool(near) and supports(model, given, f"It is false that: {sentence}")
+    return bool(near) and contradicts(model, given, sentence)
 
 
 def _views(ranked: Sequence[Quote], found: Sequence[Passage]) -> Iterator[tuple[Quote, ...]]:

@@ -65,9 +65,8 @@ def laid_out(job: Job, told: Sequence[Told], cited: list[str] | None = None, is_
 
     Without "Planned work" or "October 28" above them, its facts would be taken for more of what came before.
     """
-    has_headings = job.is_article and "markdown" not in job.rules.forbidden
     is_first = not is_more
-    for section, group in groupby(told, lambda each: each.section * has_headings):
+    for section, group in groupby(told, lambda each: each.section * job.is_marked_up):
         heading = f"### {section.replace(' > ', ': ')}"
         if section and not is_first and not wording(heading, job.rules):
             yield heading
@@ -78,12 +77,11 @@ def laid_out(job: Job, told: Sequence[Told], cited: list[str] | None = None, is_
 def _paragraphs(job: Job, told: Sequence[Told], cited: list[str] | None) -> Iterator[str]:
     """In an article, code adds the citations to `cited`, and copies the sources' code."""
     is_article, longest = job.is_article, job.rules.longest_paragraph or 6 * PARAGRAPH
-    shows_code = is_article and "markdown" not in job.rules.forbidden
     held: list[Told] = []
     for each, following in zip(told, [*told[1:], None], strict=False):
         held.append(each)
         text = " ".join(piece.text for piece in held)
-        code = [quote for quote in each.quotes if quote.kind == "code" and shows_code][:2]
+        code = [quote for quote in each.quotes if quote.kind == "code" and job.is_marked_up][:2]
         is_full = (
             any(q.kind == "code" for q in each.quotes[-1:])
             or len(f"{text} {following and following.text}[10]") > longest

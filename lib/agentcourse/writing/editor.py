@@ -7,7 +7,7 @@ from agentcourse.errors import unless_bad_reply
 from agentcourse.models import Model
 from agentcourse.models.choices import sort
 from agentcourse.text import overlap, sentences
-from agentcourse.verify.checker import evidence, fully_supports, supports
+from agentcourse.verify.checker import contradicts, evidence, fully_supports
 from agentcourse.writing.brief import Point
 from agentcourse.writing.draft import PARAGRAPH, laid_out, tell, write_sentences
 from agentcourse.writing.frame import frame, is_roomy
@@ -83,7 +83,7 @@ def reword(model: Model, job: Job, text: str, review: Review, sample: int) -> st
                 continue  # with enough tries, some false sentence gets past one question
             if is_fact and not _corrects(model, old, new):
                 break  # the evidence is about something else
-            if review.kind == "fact" and is_repeat(model, job, others, new):
+            if is_fact and is_repeat(model, job, others, new):
                 break  # the true version stands in the post already
             return text.replace(old, new, 1)
     if review.kind == "copied" and (quoted := as_quotation(job, old)) != old:
@@ -101,7 +101,7 @@ def reword(model: Model, job: Job, text: str, review: Review, sample: int) -> st
 def _corrects(model: Model, old: str, new: str) -> bool:
     """Any fact of the source would pass the checks, however little it has to do with the sentence that it replaces."""
     is_on_it = sort(model, f"1. {old}\n2. {new}", SUBJECT, SUBJECTS) == "same subject"
-    return is_on_it or supports(model, new, f"It is false that: {old}")
+    return is_on_it or contradicts(model, new, old)
 
 
 def evidence_near(job: Job, text: str, words: str) -> str:
@@ -116,7 +116,7 @@ def add_point(model: Model, job: Job, text: str, point: Point, sample: int) -> s
     """Write the point's paragraph afresh. In a post, it replaces the one that failed to make the point."""
     found = paragraphs(text) or [""]
     others = range(1 + TRIES * sample, 1 + TRIES * (sample + 1))
-    for attempt in (0, *others):  # the likeliest text first, and then another passage or another draw
+    for attempt in (0, *others):  # the likeliest text first, and then another fact or another draw
         if point.kind in ("opening", "closing"):
             new, old = frame(model, job, point.kind, text, attempt), found[0 if point.kind == "opening" else -1]
         else:

@@ -58,6 +58,11 @@ class Job:
         return bool(self.rules.headings)
 
     @property
+    def is_marked_up(self) -> bool:
+        """Whether it may show the sources' headings and code."""
+        return self.is_article and "markdown" not in self.rules.forbidden
+
+    @property
     def body(self) -> list[Point]:
         """The points that get paragraphs of their own."""
         points = [point for point in self.brief.points if point.kind in ("claim", "instruction")]
