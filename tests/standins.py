@@ -15,17 +15,19 @@ TASKS = {
     "the closing line": "closing",
     "into the question": "question",
     "the words to add": "addition",
+    "Give a heading": "heading",
 }
 RETELLS = "What evidence|The subject is"
 
 
-def actor(no=(), unless=(), window=8192, repeats=False, **replies):
+def actor(no=(), unless=(), window=8192, repeats=False, statements=(), **replies):
     """It says No to a question whose last paragraph matches a pattern in `no`, or any part of which, in `unless`.
 
     Each keyword is a reply, or a function of the prompt: `plan`, `pick`, `sections`, `choice`, `text` (sentences that
     the writer asks for), `step` (when it is offered tools), `retell`, `answer`, `words` (a short
-    answer), `restated`, `opening`, `closing`, `question`, `addition`, `place`, `about`, `subject`, `sentence` (its kind), or a
-    schema's first field. It finds that no sentence repeats another, unless told that it `repeats`.
+    answer), `restated`, `opening`, `closing`, `question`, `addition`, `heading`, `place`, `about`, `subject`, `sentence`
+    (its kind), or a schema's first field. It finds that no sentence repeats another, unless told that it `repeats`,
+    and that only the `statements` are grammatical.
     """
 
     def reply(request):
@@ -33,6 +35,7 @@ def actor(no=(), unless=(), window=8192, repeats=False, **replies):
         task, evidence = prompt.rpartition("\n\n")[2], prompt.partition("\n\n")[0].partition("\n")[2]
         if request.yes_or_no:
             refuses = any(re.search(each, task) for each in no) or any(re.search(each, prompt) for each in unless)
+            refuses |= "grammatical" in task and not any(each in task for each in statements)
             return "No" if refuses or (prompt.startswith("Said earlier") and not repeats) else "Yes"
         if request.schema:
             name, field = next(iter(request.schema["properties"].items()))
@@ -68,6 +71,7 @@ def actor(no=(), unless=(), window=8192, repeats=False, **replies):
             kind = "step" if request.tools else "answer" if task.startswith("Answer in") else kind
             kind = "text" if re.match(RETELLS, task) else kind
             fixed = {"answer": evidence, "step": "I give up.", "opening": "Why?", "closing": "What would you do?"}
+            fixed |= {"heading": prompt.split()[0]}
             fixed |= {"text": evidence or prompt.partition("\n\n")[0]}
             default = fixed.get(kind, prompt.partition("\n\n")[0])
         line = replies.get(kind, default)

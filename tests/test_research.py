@@ -274,11 +274,24 @@ def test_a_key_point_gets_quotes_and_is_never_repeated_back():
 
 
 def test_a_key_point_keeps_what_bears_it_out_before_what_only_helps():
-    sources = write(a="The trip is free for all, some say.", b="The trip costs nothing.")
+    sources = write(a="The trip is free for all, some say.", b="The trip costs nothing." + " Do come along." * 10)
     report = research(
         actor(unless=["(?s)some say.*conclude"]), Brief("Ferries", points=["The trip is free."]), sources, "o"
     )
-    assert [quote.source for quote in report.answers[0].quotes] == ["b.md"]
+    assert {quote.source for quote in report.answers[0].quotes} == {"b.md"}
+
+
+@pytest.mark.parametrize("window", [8192, 128_000])
+def test_an_instruction_is_never_taken_for_a_claim_and_a_large_window_reads_all_at_once(window):
+    Path("guideline.md").write_text("## Topic\nFerries\n## Key points\n- Give the fare.")
+    sources = write(
+        a="".join(f"## Day {n}\n\nThe fare was {n} euros. It rose. It fell. It held.\n\n" for n in range(12))
+    )
+    model = actor(kind="request", window=window)
+    assert research(model, "guideline.md", sources, "o").answers[0].quotes
+    asked = [each.messages[-1].text for each in model.requests if "fare was" in each.messages[-1].text]
+    assert len(asked) == 2 and not any("conclude" in each or "What shows" in each for each in asked)
+    assert asked[0].count("The fare was") == (1 if window == 8192 else 12)
 
 
 def test_a_first_hop_that_was_seen_and_not_kept_completes_a_chain():

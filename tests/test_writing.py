@@ -21,8 +21,9 @@ from agentcourse.writing.editor import edit, mend
 from agentcourse.writing.image import make_image
 from agentcourse.writing.length import with_point
 from agentcourse.writing.loop import improve, refine
+from agentcourse.writing.origins import as_quotation, origins
 from agentcourse.writing.profiles import PROFILES
-from agentcourse.writing.reviewer import as_quotation, exact, makes_point, missing, origins, review
+from agentcourse.writing.reviewer import exact, makes_point, missing, review
 from agentcourse.writing.sentence import Told
 from agentcourse.writing.versions import Version, load_versions
 from standins import actor
@@ -34,7 +35,7 @@ MIDDLE = "The team moved from 31 tools to 7."
 GOOD = f"Fewer tools can be better.\n\n{MIDDLE}\n\nHow long is your list?"
 LONG = "The list is cleared for a single tool when you ask for it."
 RULES = load_profile().rules
-ROOMY = 32_000  # a window for which paragraphs are written whole
+ROOMY = 32_000  # a window in which a text is written whole
 
 
 def writer(**replies):
@@ -161,7 +162,7 @@ def test_a_heading_that_is_not_understood_is_named_and_never_merged():
 def test_a_rule_is_written_once_for_the_prompt_and_the_check():
     shutil.copytree(PROFILES / "linkedin", "mine")
     Path("mine/Extra.MD").write_bytes("\ufeff## BANNED WORDS:\r\n\r\n* Moved\r\n".encode())
-    post = write(model := writer(window=ROOMY), ".", "mine")
+    post = write(model := writer(window=ROOMY, parts=[{"text": GOOD, "passages": []}]), ".", "mine", rounds=0)
     assert any("Moved" in each.system for each in model.requests) and "Banned word: moved." in str(post.broken)
     Path("mine/Extra.MD").write_text("## Rules\n- Lenght: 5 words")
     with pytest.raises(CourseError, match="Lenght"):
@@ -252,8 +253,7 @@ def test_a_long_post_is_shortened_by_the_model():
     assert len(post.text) <= 400 and post.text.startswith("Fewer tools") and post.text.endswith("your list?")
 
 
-@pytest.mark.parametrize("window", [8192, ROOMY])
-def test_an_article_has_sections_citations_and_the_sources_code(window):
+def test_an_article_has_sections_citations_and_the_sources_code():
     Path("docs").mkdir()
     Path("docs/ramp.md").write_text(
         "# Ramp\n\n## Raising\n\nRaise the ramp with:\n\n```sh\nramp up  --slow\n```\n\n## Locking\n\nA pin locks it."
@@ -265,15 +265,13 @@ def test_an_article_has_sections_citations_and_the_sources_code(window):
     research(actor(), "guideline.md", "docs", ".")
 
     def said(prompt):
-        is_pin = "job: Locking" in prompt or prompt.startswith(("A pin", "Locking"))
+        is_pin = prompt.startswith(("A pin", "Locking"))
         return "A small pin holds it." if is_pin else "One command raises it."
 
-    post = write(
-        writer(title={"title": "Ramps", "headings": ["Up", "Locked"]}, text=said, window=window), ".", "article"
-    )
+    post = write(writer(text=said), ".", "article")
     assert (
         post.text.startswith("# Ramps\n")
-        and re.search(r"## Up\n\n(One command raises it.|Raise the ramp with:)\[1]", post.text)
+        and re.search(r"## Raising\n\n(One command raises it.|Raise the ramp with:)\[1]", post.text)
         and not post.broken
     )
     assert "```sh\nramp up  --slow\n```" in post.text and "## Sources\n\n1. ramp.md, Raising" in post.text
@@ -308,11 +306,10 @@ def test_research_that_found_nothing_is_refused():
 
 
 def test_a_draft_survives_a_failing_provider_and_a_rerun_continues():
-    def down_for_edits(prompt):
-        return ModelError("unavailable", "Down.") if "A sentence of the post" in prompt else "They delve into 31 tools."
-
+    down = ModelError("unavailable", "Down.")
+    parts = [{"text": GOOD.replace(MIDDLE, "They delve into 31 tools."), "passages": []}]
     with pytest.raises(ModelError):
-        write(writer(text=down_for_edits, window=ROOMY), ".")
+        write(writer(parts=parts, changes=down, window=ROOMY), ".")
     assert "delve" in Path("post_0.md").read_text()
     post = write(writer(), ".")
     assert (post.number, post.text) == (1, GOOD)
@@ -519,13 +516,11 @@ def test_an_answer_is_told_from_all_the_facts_that_it_needs_and_from_no_other():
     assert body_of(model) == ["Work took 5 days. The bill was 9 euros."]
 
 
-def test_an_instruction_is_met_by_a_post_from_which_the_sources_answer_follows():
+def test_the_writers_own_answer_does_not_vouch_for_its_point():
     Path("research.md").write_text("The tool list got a pin.")
-    doubts = ["give the answer", "^Rust.*\n\n.*conclude"]
-    model = writer(text="The crew used 1 pin.", restated=str, kind="request", unless=doubts)
+    model = writer(text="The crew used a pin.", restated=str, kind="request", no=["give the answer"])
     post = draft(model, job := read_job(".", model=model))
-    texts = (post.split("\n\n")[1], "Rust set in.")
-    assert [makes_point(model, job, each, job.body[0]) for each in texts] == [True, False]
+    assert "pin" in post and not makes_point(model, job, post, job.body[0])
 
 
 @pytest.mark.parametrize(
@@ -558,21 +553,22 @@ def test_an_item_that_only_ends_its_lead_in_is_never_made_into_a_sentence(item):
 
 def test_a_caption_in_the_sources_voice_is_quoted():
     Path("research.md").write_text("We trim the tool list:\n\n```\nauk trim\n```")
-    model = actor(title={"title": "Tools", "headings": ["Up", "Down"]})
+    model = actor()
     assert "“We trim the tool list”:[1]" in body_of(model, "article")
 
 
-def test_a_heading_stands_over_its_own_point():
+@pytest.mark.parametrize(("said", "heading"), [("## Slow raising.", "Slow raising"), ("A pump", "Raising is slow")])
+def test_a_heading_stands_over_its_own_point_and_takes_nothing_from_an_example(said, heading):
     Path("research.md").write_text("## A\n\nRaising takes a crank.\n\n## B\n\nLocking takes a pin.")
     Path("guideline.md").write_text("## Topic\nRamps\n## Key points\n- Raising is slow.\n- Locking is quick.")
-    body = body_of(actor(title={"title": "Ramps", "headings": ["Locking", "Raising"]}), "article")
-    assert [each for each in body if each.startswith("## ")][:2] == ["## Raising", "## Locking"]
+    body = body_of(actor(heading=lambda point: said if "slow" in point else "Pins"), "article")
+    assert [each for each in body if each.startswith("## ")][:2] == [f"## {heading}", "## Pins"]
 
 
 def test_an_article_tells_a_section_in_its_sources_order():
     Path("research.md").write_text("## Tools\n\nRust set in. The list grew. Cutting the list reduced wrong picks.")
     Path("guideline.md").write_text(GUIDELINE.replace("50 to 400 characters", "20 to 200 words"))
-    model = actor(title={"title": "Tools", "headings": ["Up", "Down"]})
+    model = actor()
     assert "Rust set in. The list grew. Cutting the list reduced wrong picks.[1]" in body_of(model, "article")
 
 
@@ -583,7 +579,7 @@ def ramp_article(points, **replies):
         "## Plans\n\n### Raising by motor\n\nA motor does the raising."
     )
     Path("guideline.md").write_text(f"## Topic\nRamps\n## Key points\n{points}\n## Constraints\n- 20 to 900 words")
-    model = actor(title={"title": "Ramps", "headings": ["Raising", "Locking"]}, **replies)
+    model = actor(**replies)
     return model, read_job(".", "article", model)
 
 
@@ -627,9 +623,23 @@ def test_a_topic_that_names_its_document_draws_on_no_other():
     assert {each.source for each in read_job(".").quotes} == {"rfc-7.md"}
 
 
-def test_a_question_that_takes_words_from_a_worked_example_is_not_used():
-    model = actor(kind="request", question="What was changed after the inspection?")
-    assert brief_of("## Key points\n- Say what was changed.", model).points[0].asked == "Say what was changed."
+@pytest.mark.parametrize(
+    ("plainly", "asked"),
+    [("What was changed?", "What was changed?"), ("What did the inspection change?", "Say what was changed.")],
+)
+def test_a_question_that_takes_words_from_a_worked_example_is_asked_for_again_without_them(plainly, asked):
+    def question(prompt):
+        return plainly if prompt.startswith("Rewrite") else "What was changed after the inspection?"
+
+    model = actor(kind="request", question=question)
+    assert brief_of("## Key points\n- Say what was changed.", model).points[0].asked == asked
+
+
+@pytest.mark.parametrize("sorted_as", ["request", "leave out"])
+def test_a_point_that_is_not_sorted_as_a_claim_is_one_if_it_reads_as_a_statement(sorted_as):
+    model = actor(kind=sorted_as, no=["an order to leave"], statements=["that queries were slow."])
+    points = brief_of("## Key points\n- Queries were slow.\n- Limits of the cache", model).points
+    assert [each.kind for each in points] == ["claim", "instruction"]
 
 
 def test_a_point_is_written_from_the_documents_on_its_topic():
@@ -696,7 +706,7 @@ def test_the_authors_claim_is_reworded_only_if_both_checks_agree(doubt):
 def test_an_articles_code_counts_towards_its_length_and_needs_a_whole_lead_in():
     blocks = [("Raise the ramp:", "up " * 80), ("and it prints:", "done"), ("Lower the ramp:", "down")]
     Path("research.md").write_text("".join(f"{lead}\n\n```\n{code}\n```\n\n" for lead, code in blocks))
-    model = writer(title={"title": "Ramps", "headings": ["Up", "Down"]})
+    model = writer()
     for most, shown in ((90, ["up"]), (900, ["up", "down"])):
         Path("guideline.md").write_text(
             f"## Topic\nRamps\n## Key points\n- Raise the ramp.\n## Constraints\n- 9 to {most} words"
@@ -829,11 +839,11 @@ def test_quotation_marks_enclose_the_copied_words_and_never_split_a_command(sour
     assert as_quotation(read_job("."), said) == marked
 
 
-@pytest.mark.parametrize(("window", "reworded"), [(8192, False), (ROOMY, True)])
-def test_only_a_model_with_room_is_asked_to_reword_a_copy(window, reworded):
+@pytest.mark.parametrize("window", [8192, ROOMY])
+def test_a_copy_is_quoted_by_a_small_model_and_by_one_that_amends_nothing(window):
     copied = "It came in a long and patient effort that took all spring."
     post = improved(actor(text="It was slow work.", window=window), GOOD.replace(MIDDLE, f"{MIDDLE} {copied}"))
-    assert ("It was slow work." in post.text, "“in a long" in post.text) == (reworded, not reworded)
+    assert "“in a long" in post.text and not post.broken
 
 
 def test_code_whose_caption_leans_on_something_untold_is_left_out():
@@ -842,7 +852,7 @@ def test_code_whose_caption_leans_on_something_untold_is_left_out():
     )
     Path("guideline.md").write_text("## Topic\nRamps\n## Key points\n- Raise the ramp.")
     for said, shown in (("Rust sets in.", ["up", "down"]), ("", ["up"])):
-        model = actor(title={"title": "Ramps", "headings": ["Up", "Down"]}, restated=said, unless=["(?s)Rust.*Raise"])
+        model = actor(restated=said, unless=["(?s)Rust.*Raise"])
         assert re.findall(r"```\n(\w+)", draft(model, read_job(".", "article", model))) == shown
 
 
@@ -922,5 +932,5 @@ def test_a_sentence_that_stops_short_never_replaces_a_whole_one(said):
 
 def test_a_caption_keeps_both_of_its_blocks():
     Path("research.md").write_text("Run a tool:\n\n```\nprint(1)\n```\n\n```\nauk run\n```")
-    model = actor(title={"title": "Tools", "headings": ["Up", "Down"]})
+    model = actor()
     assert re.findall(r"```\n(\w+)", draft(model, read_job(".", "article", model))) == ["print", "auk"]

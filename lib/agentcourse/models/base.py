@@ -60,6 +60,15 @@ class Model:
         """The models that really answer, when this one only stands in front of them."""
         return [self]
 
+    @property
+    def at_once(self) -> int:
+        """How many requests are worth sending together.
+
+        The embedded model answers one at a time, and is quickest when each follows from the last. Its replays keep that
+        order, because what one researcher fetches, the next can find.
+        """
+        return 1 if self.name in ("local", "replay") else 4
+
     def worst_cost(self, request: Request) -> float:
         return 0.0
 

@@ -22,6 +22,7 @@ class Brief:
     links: list[str] = field(default_factory=list)
     points: list[str] = field(default_factory=list)  # an author's claims, for which quotes are gathered
     file: Path | None = field(default=None, compare=False)
+    instructions: list[str] = field(default_factory=list)  # the points that ask for something, and claim nothing
 
     def __post_init__(self) -> None:
         if not self.topic.strip():
@@ -45,5 +46,7 @@ def read_brief(given: str | Path, model: Model | None = None) -> Brief:
     points = [each for each in points if each not in questions]
     brief = Brief(one_line(topic), list(dict.fromkeys(questions)), links_in(text), points, Path(given))
     # How a post should end, or what it must leave out, needs no evidence.
-    brief.points = [each for each in points if kind_of(each, model) not in ("closing", "exclusion")]
+    kinds = {each: kind_of(each, model) for each in points}
+    brief.points = [each for each in points if kinds[each] not in ("closing", "exclusion")]
+    brief.instructions = [each for each in brief.points if kinds[each] != "claim"]
     return brief

@@ -41,6 +41,7 @@ class Part:
     findings: list[Finding] = field(default_factory=list)  # without an answer: the closest that was found
     disagreements: list[tuple[Quote, Quote]] = field(default_factory=list)
     gap: str = NOT_SAID  # why there is no answer
+    is_instruction: bool = False  # a point such as "Explain the fix", which nothing can bear out
 
     @property
     def is_narrow(self) -> bool:
@@ -56,7 +57,7 @@ class Part:
 
     @property
     def asked(self) -> str:
-        return f"What shows this? {self.question}" if self.is_point else self.question
+        return f"What shows this? {self.question}" if self.is_point and not self.is_instruction else self.question
 
     @property
     def heading(self) -> str:

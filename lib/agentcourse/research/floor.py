@@ -71,7 +71,7 @@ class Sift(Layer):
 
     def choose(self, model: Model, fresh: Sequence[Quote]) -> list[Quote]:
         too_many = not self.part.is_narrow and len(fresh) > self.desk.limits.choices
-        return self.passages(model, fresh) if too_many or self.part.is_point else self.sentences(model, fresh)
+        return self.passages(model, fresh) if too_many else self.sentences(model, fresh)
 
     def sections(self, model: Model) -> list[tuple[str, str]]:
         listed, self.desk.listed = self.desk.listed, []
@@ -104,7 +104,7 @@ class Sift(Layer):
         """Two that bear it out, or failing any, that help. The writer looks closer, so the first two will do."""
         backing = (each for each in unread if supports(model, evidence(each.quotes), self.part.question))
         helpful = (each for each in unread if helps(model, evidence(each.quotes), self.part.asked) >= 0.5)
-        return list(islice(backing, 2)) or list(islice(helpful, 2))
+        return list(islice(() if self.part.is_instruction else backing, 2)) or list(islice(helpful, 2))
 
 
 class Gap(Middleware):

@@ -65,7 +65,9 @@ def find_answers(
         if team.searchable:
             memory.reopen("page")
         plans = [team.plan(question) for question in brief.questions]
-        plans += [Answer(point, [Part(point, is_point=True, topic=brief.topic)]) for point in brief.points]
+        for point in brief.points:
+            part = Part(point, is_point=True, topic=brief.topic, is_instruction=point in brief.instructions)
+            plans.append(Answer(point, [part]))
         plans = plans or [team.plan(brief.topic, may_follow_up=True)]
         answers = team.answer(_reviewed(plans, review) if review else plans, budget)
     return Report(brief.topic, answers, memory, [problem for source in sources for problem in source.problems])

@@ -40,10 +40,7 @@ class Team:
         parts = [part for plan in plans for part in plan.parts]
         affordable = parts[: budget // LEAST] if budget else parts
         limits = limits_for(self.model, len(affordable), budget)
-        # The embedded model answers one request at a time, and is quickest when each follows from the last.
-        # Its replays keep that order, because what one researcher fetches, the next can find.
-        at_once = 1 if self.model.name in ("local", "replay") else 4
-        done = parallel(lambda part: self.research(part, limits), affordable, workers=at_once, label="Questions")
+        done = parallel(lambda part: self.research(part, limits), affordable, self.model.at_once, "Questions")
         done += [replace(part, gap="The token budget ran out.") for part in parts[len(done) :]]
         for error in self.failures:
             if not error.is_bad_reply or not any(part.answer for part in done):

@@ -126,8 +126,13 @@ def kind_of(point: str, model: Model | None) -> str:
     if kind in ("opening", "closing"):  # or else "Say how the strike ended" would be neither researched nor told
         return kind if sort(model, point, PLACER, PLACES) == "a place in the text" else "instruction"
     # A claim that is taken for an exclusion would vanish from the post, so that reading is asked about again.
-    question = f'"{point}"\n\nIs this an order to leave something out?'
-    return "claim" if kind == "exclusion" and not model.agrees(question) else kind
+    if kind == "claim" or (
+        kind == "exclusion" and model.agrees(f'"{point}"\n\nIs this an order to leave something out?')
+    ):
+        return kind
+    # "Queries were slow" can pass for an order. A small model cannot name a mood, but it hears what fits after "that".
+    heard = f"I was surprised to hear that {point[0].lower()}{point[1:].rstrip('.')}."
+    return "claim" if model.agrees(f'Is this sentence grammatical? "{heard}"') else "instruction"
 
 
 def items(text: str) -> list[str]:

@@ -48,6 +48,7 @@ class Brief:
     points: list[Point] = field(default_factory=list)
     exclusions: list[str] = field(default_factory=list)
     constraints: list[str] = field(default_factory=list)  # those that code cannot check
+    as_worded: list[str] = field(default_factory=list)  # the others, in the author's words
     about: dict[str, str] = field(default_factory=dict)  # angle, audience and tone
     unread: list[str] = field(default_factory=list)  # headings that were not understood
 
@@ -59,18 +60,22 @@ class Brief:
                 self.rules, changed = rules, True
         return changed
 
-    def __str__(self) -> str:
+    @property
+    def checked_by_code(self) -> str:
         rules = self.rules
         length = [
             f"{least} to {most} {unit}" if most else f"at least {least} {unit}"
             for unit, (least, most) in rules.length.items()
         ]
         banned = [f'not "{word}"' for word in rules.words if word in rules.from_guideline]
+        return ", ".join([*length, *(f"no {each}" for each in sorted(rules.forbidden)), *banned])
+
+    def __str__(self) -> str:
         lines = {
             "Points": "; ".join(f"{point.text.rstrip('.')} ({point.kind})" for point in self.points),
             "Never mention": "; ".join(self.exclusions),
-            "Voice": rules.voice,
-            "Checked by code": ", ".join([*length, *(f"no {each}" for each in sorted(rules.forbidden)), *banned]),
+            "Voice": self.rules.voice,
+            "Checked by code": self.checked_by_code,
             "Checked by the model": "; ".join(self.constraints),
             "Not understood, and not used": "; ".join(f'the heading "{name}"' for name in self.unread),
         }
@@ -93,12 +98,10 @@ def read_guideline(text: str, rules: Rules, model: Model | None = None, feedback
         kind = kind_of(point, model)
         brief.exclusions += [point] * (kind == "exclusion")
         question = as_question(model, point) if model and kind == "instruction" else ""
-        question *= not borrows(question, QUESTIONS, point)
         brief.points += [Point(point, kind, question)] * (kind != "exclusion")
     brief.constrain(model, brief.about.get("tone", ""))
     for line in [*items(found.get("constraints", "")), *feedback]:
-        if not brief.constrain(model, line):
-            brief.constraints.append(line)
+        (brief.as_worded if brief.constrain(model, line) else brief.constraints).append(line)
     if model and not brief.rules.voice:  # the author's own words say who is speaking; a source's never do
         own = " ".join([brief.topic, brief.about.get("angle", ""), *points])
         voice = next((voice for voice, words in PRONOUNS.items() if re.search(words, own)), "third person")
@@ -107,4 +110,9 @@ def read_guideline(text: str, rules: Rules, model: Model | None = None, feedback
 
 
 def as_question(model: Model, text: str, sample: int = 0) -> str:
-    return as_spelt(one_line(attempt(model, as_turns(QUESTIONS, text), system=ASKER, sample=sample)), text)
+    """If the worked examples leak into it, it is asked for again without them."""
+    for prompt in (as_turns(QUESTIONS, text), f"Rewrite this as a question, and reply with the question alone: {text}"):
+        question = as_spelt(one_line(attempt(model, prompt, system=ASKER, sample=sample)), text)
+        if not borrows(question, QUESTIONS, text):
+            return question
+    return ""

@@ -9,19 +9,21 @@ from agentcourse.models.choices import sort
 from agentcourse.text import overlap, sentences
 from agentcourse.verify.checker import contradicts, evidence, fully_supports
 from agentcourse.writing.brief import Point
-from agentcourse.writing.draft import PARAGRAPH, laid_out, tell, write_sentences
-from agentcourse.writing.frame import frame, is_roomy
-from agentcourse.writing.job import FIRST, Job
+from agentcourse.writing.draft import PARAGRAPH, laid_out, write_sentences
+from agentcourse.writing.frame import frame
+from agentcourse.writing.job import FIRST, Job, is_roomy
 from agentcourse.writing.length import fit, with_point
 from agentcourse.writing.lint import MARKS, MARKUP, Review, paragraphs, prose_sentences, words
+from agentcourse.writing.origins import as_quotation, origins
 from agentcourse.writing.places import drop, home, insert
-from agentcourse.writing.reviewer import as_quotation, is_repeat, is_sound, makes_point, origins
+from agentcourse.writing.retell import retell
+from agentcourse.writing.reviewer import is_repeat, is_sound, makes_point
+from agentcourse.writing.whole import amend
 
 TRIES = 2  # for one fault, in one round
 PRIORITY = ("feedback", "guideline", "research")  # and then the profiles
 TASKS = {
     "fact": "Correct the sentence, so that it says only what the source says.",
-    "copied": "Say this again in your own words. Add nothing.",
     "voice": "Say the same thing, and name who is meant.",
 }
 SUBJECT = "Say whether the second sentence is on the subject of the first. They may disagree."
@@ -37,12 +39,23 @@ def edit(model: Model, job: Job, text: str, reviews: Sequence[Review], sample: i
     """Whatever no review points at stays byte for byte. Length comes last, since every other edit changes it."""
     unique = {str(each): each for each in reviews}.values()
     ranked = sorted(unique, key=lambda each: (*PRIORITY, each.profile).index(each.profile))
+    if is_roomy(model) and (amended := _all_at_once(model, job, text, ranked, sample)) != text:
+        return amended
     # One edit for each place. The next review says whether that was enough.
     firsts = {each.location or each.comment: each for each in reversed(ranked)}
     for review in (each for each in ranked if each in firsts.values() and each.location in text):
         with unless_bad_reply():  # the fault stays, and the next review finds it again
             text = mend(model, job, text, review, sample)
     return fit(model, job, text, sample) if reviews else text
+
+
+def _all_at_once(model: Model, job: Job, text: str, reviews: Sequence[Review], sample: int) -> str:
+    """Code needs no help to remove a mark. A model that changes nothing gets one fault at a time instead."""
+    if any(each.kind not in (*MARKUP, "preamble") for each in reviews):
+        task = "A reviewer found these faults. Mend each one.\n" + "\n".join(map(str, reviews))
+        with unless_bad_reply():  # a fault of the whole has an empty place, which every part holds
+            return amend(model, job, text, task, sample, only=[each.location for each in reviews])
+    return text
 
 
 def mend(model: Model, job: Job, text: str, review: Review, sample: int) -> str:
@@ -69,17 +82,16 @@ def reword(model: Model, job: Job, text: str, review: Review, sample: int) -> st
     is_fact = review.kind == "fact"
     basis = evidence_near(job, text, old) if is_fact else old
     topic = f"Topic: {job.brief.topic}\n\n" * (review.kind in ("fact", "voice"))
-    task = TASKS.get(review.kind, "Say the same thing without that.")
-    task = task if review.kind == "copied" else f"{review.comment} {task}"
+    task = f"{review.comment} {TASKS.get(review.kind, 'Say the same thing without that.')}"
     task += f" {job.voice if review.kind == 'voice' else job.voice_for(basis)}"
     prompt = topic + f"The source says:\n{basis}\n\n" * is_fact + f"A sentence of the post: {old}\n\n{task}"
     others = [each for each in prose_sentences(text) if each != review.location]
     # A copied sentence is at least true. A small model often garbles it when it turns it round.
-    for attempt in range({"excluded": 0, "copied": int(is_roomy(model))}.get(review.kind, TRIES)):
+    for attempt in range(0 if review.kind in ("excluded", "copied") else TRIES):
         new = write_sentences(model, job, prompt, 1, TRIES * sample + attempt, old)
         new = f"{new.rstrip('.:')}:" if old.endswith(":") else new  # a lead-in stays one
         if words(new) and new != old and new.endswith("?") == old.endswith("?") and is_sound(model, job, new):
-            if review.kind in ("fact", "copied") and not fully_supports(model, basis, new):
+            if is_fact and not fully_supports(model, basis, new):
                 continue  # with enough tries, some false sentence gets past one question
             if is_fact and not _corrects(model, old, new):
                 break  # the evidence is about something else
@@ -122,7 +134,7 @@ def add_point(model: Model, job: Job, text: str, point: Point, sample: int) -> s
         else:
             length = min(job.target_words // (len(job.body) + 1), PARAGRAPH)
             old = home(job, text, point)
-            told = tell(model, job, point, length, text.replace(old, ""), attempt)
+            told = retell(model, job, point, length, text.replace(old, ""), attempt)
             new = "\n\n".join(laid_out(job, told))
         if new and not origins(job, new) and makes_point(model, job, new, point):
             if job.is_article and point in job.body:

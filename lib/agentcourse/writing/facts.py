@@ -14,7 +14,7 @@ from agentcourse.verify.saying import attempt, borrows
 from agentcourse.writing.brief import Point
 from agentcourse.writing.job import FIRST, Job
 from agentcourse.writing.lint import as_said
-from agentcourse.writing.reviewer import CODE
+from agentcourse.writing.origins import CODE
 from agentcourse.writing.sections import by_heading
 from agentcourse.writing.sentence import SURE, Told, facts_in, holds
 
@@ -90,7 +90,6 @@ def _answer(model: Model, job: Job, point: Point, passages: Sequence[Passage]) -
     if not ((offered := _facts(passages)) and (said := _reply(model, job, passages, task))):
         return None
     if job.once(responds, model, said, point.asked) and (facts := _behind(model, job, as_said(said), offered)):
-        job.answers.setdefault(point.text, as_said(said))
         own = numerals(said) <= numerals(point.asked) and _as_it_is(model, job, said, facts, point)
         return own or Told("", facts)
     facts = closest(as_said(said), offered)  # it may have garbled the right ones

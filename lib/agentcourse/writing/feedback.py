@@ -6,6 +6,7 @@ from itertools import chain
 
 from pydantic import Field
 
+from agentcourse.errors import unless_bad_reply
 from agentcourse.models import Model, Schema
 from agentcourse.models.choices import as_turns, sort
 from agentcourse.text import one_line, sentences
@@ -13,10 +14,11 @@ from agentcourse.verify.checker import surely_supports
 from agentcourse.verify.saying import attempt, borrows
 from agentcourse.writing.draft import write_sentences
 from agentcourse.writing.editor import TRIES, edit, evidence_near
-from agentcourse.writing.job import Job
+from agentcourse.writing.job import Job, is_roomy
 from agentcourse.writing.lint import MARKS, Review, lint, paragraphs, size
 from agentcourse.writing.places import PLACE, by_subject, find, insert
 from agentcourse.writing.reviewer import is_sound
+from agentcourse.writing.whole import amend
 from agentcourse.writing.wording import QUOTED, exact_forms
 
 SORTER = "Say what an editor's request asks you to do with a post."
@@ -75,7 +77,9 @@ def apply(model: Model, job: Job, text: str, request: str) -> tuple[str, bool, b
         new, _ = _resize(model, job, text, size(text, "words") // (-6 if action == "shorten" else 6), "words")
         return new, new != text, False  # no amount was named, so any will do
     new = text
-    if action == "reword everything":
+    if is_roomy(model):
+        new = _amended(model, job, text, request)
+    elif action == "reword everything":
         for old in (re.sub(MARKS, "", each, count=1) for each in paragraphs(text)):
             new = new.replace(old, rewrite(model, job, old, request, facts=False), 1)
     elif action == "add":
@@ -84,6 +88,17 @@ def apply(model: Model, job: Job, text: str, request: str) -> tuple[str, bool, b
     else:
         new = _change(model, job, text, request, action)
     return new, new != text, new != text and (action == "reword everything" or bool(forms))
+
+
+def _amended(model: Model, job: Job, text: str, request: str) -> str:
+    """The model finds the parts itself. A try stands if it did what was asked, and what is new passes the checks."""
+    for sample in range(TRIES):
+        with unless_bad_reply():
+            new = amend(model, job, text, f"The author asks for this, which outranks all else: {request}", sample)
+            written = "\n\n".join(each for each in paragraphs(new) if each not in text)
+            if new != text and _did(model, text, new, request) and is_sound(model, job, written, text):
+                return new
+    return text
 
 
 def _action(model: Model, request: str) -> str:

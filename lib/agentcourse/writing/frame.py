@@ -45,8 +45,8 @@ def frame(model: Model, job: Job, kind: str, body: str, sample: int = 0) -> str:
     """The opening or the closing: the first of two tries that is sound. A post can do without one."""
     asked, known = [point for point in job.brief.points if point.kind == kind], f"{job.guideline} {body}"
     # With only a topic to go on, a small model invents a moral for it. A question claims nothing.
-    is_question = kind == "opening" and not asked and not is_roomy(model)
-    ask = partial(as_question, model, job.brief.topic) if is_question else partial(_line, model, job, kind, asked, body)
+    is_question = kind == "opening" and not asked
+    ask = partial(as_question, model, job.brief.topic) if is_question else partial(_line, model, job, kind, asked)
     for number in (2 * sample, 2 * sample + 1):
         said = prose_sentences(ask(number))
         line = as_spelt("".join([plain(each).strip('"“”') for each in said if not each.endswith(":")][:1]), known)
@@ -57,15 +57,14 @@ def frame(model: Model, job: Job, kind: str, body: str, sample: int = 0) -> str:
     return ""
 
 
-def _line(model: Model, job: Job, kind: str, asked: list[Point], body: str, sample: int) -> str:
-    roomy, shape = is_roomy(model), sentences(one_line(sections(job.profile.files.get("structure", "")).get("", "")))
+def _line(model: Model, job: Job, kind: str, asked: list[Point], sample: int) -> str:
+    shape = sentences(one_line(sections(job.profile.files.get("structure", "")).get("", "")))
     # A structure is told in order, so its last sentence is about the closing.
-    rule = " ".join([point.text for point in asked] or (shape[-1:] if kind == "closing" else shape[1:2] or shape))
-    gist = f"The post so far:\n{body.strip()}\n\n" * roomy  # a small model would copy a sentence of it
-    about = job.about("angle") if kind == "opening" else job.about(*["audience"] * roomy)
+    rule = " ".join([point.text for point in asked] or shape[-1:])
+    about = job.about("angle") if kind == "opening" else job.about()
     task = f"Write only the {kind} line of a post, in under 20 words. Add no fact. {job.voice}"
-    system = "\n\n".join(filter(None, [job.profile.style(True) if roomy else job.profile.voice, job.bans, task]))
-    return attempt(model, as_turns(EXAMPLES[kind], f"{gist}{about}\nRule: {rule}"), 150, system, sample)
+    system = "\n\n".join(filter(None, [job.profile.voice, job.bans, task]))
+    return attempt(model, as_turns(EXAMPLES[kind], f"{about}\nRule: {rule}"), 150, system, sample)
 
 
 def _angle(model: Model, job: Job) -> str:
@@ -80,8 +79,3 @@ def from_note(model: Model, note: str) -> str:
     tries = (as_spelt(one_line(attempt(model, prompt, system=system)), note) for prompt, system in asks)
     own = (note, note.partition(": ")[2])  # with its label, or without
     return next((each for each in tries if each and (each in own or surely_supports(model, note, each))), "")
-
-
-def is_roomy(model: Model) -> bool:
-    """Whether each call has room for the examples, all of a point's evidence, and the text so far."""
-    return model.window >= 16_000

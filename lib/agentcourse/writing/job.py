@@ -40,8 +40,9 @@ class Job:
     findings: list[dict[str, str]] = field(default_factory=list)  # the researcher's, each with its question and quote
     said: list[str] = field(default_factory=list)  # feedback, which may bring facts of its own
     replies: dict[tuple[Hashable, ...], Any] = field(default_factory=dict)
-    answers: dict[str, str] = field(default_factory=dict)  # what the sources say to each instruction
     checked: dict[str, tuple[Quote, ...]] = field(default_factory=dict)  # sentences that passed, with their quotes
+    written_from: dict[str, tuple[Quote, ...]] = field(default_factory=dict)  # by a whole draft's own account
+    reach: int = FIRST  # passages for each point, before more are added for its length
 
     def once[T](self, ask: Callable[..., T], model: Model, *about: Hashable) -> T:
         """So that no question is paid for twice."""
@@ -93,7 +94,10 @@ class Job:
         """A search's best passages, the researcher's, and then more. The topic stands in for what is left unsaid."""
         search, asked = self.library.search, point.asked
         both = f"{asked} {self.brief.topic}"
-        within, count = self.library.about(self.brief.topic, both), FIRST + self.target_words // (70 * len(self.body))
+        within, count = (
+            self.library.about(self.brief.topic, both),
+            self.reach + self.target_words // (70 * len(self.body)),
+        )
         first, second = (both, asked) if leans_back(asked) else (asked, both)  # "What caused it?"
         best = search(first, count, (), within)
         found = [*best[:FIRST], *self._quoted(point), *search(second, 3, (), within), *best]
@@ -162,7 +166,13 @@ def read_job(folder: str | Path, profile: str | Path = "linkedin", model: Model 
         raise CourseError("research.md holds no findings, so there is nothing to write from. Research other sources.")
     said = items(read_text(folder / "feedback.md")) if (folder / "feedback.md").exists() else []
     brief = read_guideline(guideline, style.rules, model, said)
-    return Job(brief, style, library, guideline, research, findings, said)
+    reach = max(FIRST, min(model.window // 4000, DEEP)) if model else FIRST
+    return Job(brief, style, library, guideline, research, findings, said, reach=reach)
+
+
+def is_roomy(model: Model) -> bool:
+    """Whether one call has room for the profile, the evidence for every point, and the whole text."""
+    return model.window >= 16_000
 
 
 def _findings_of(report: str) -> str:

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from agentcourse.models import Model
 from agentcourse.models.choices import as_turns
 from agentcourse.plumbing.markdown import plain
-from agentcourse.sources.guidelines import items
 from agentcourse.text import as_spelt, one_line, sentences
 from agentcourse.verify.checker import fully_supports
 from agentcourse.verify.saying import attempt
 from agentcourse.writing.brief import Point
-from agentcourse.writing.draft import laid_out, sources, tell
-from agentcourse.writing.frame import is_roomy
+from agentcourse.writing.citations import split_sources, with_sources
+from agentcourse.writing.draft import laid_out
 from agentcourse.writing.job import Job
 from agentcourse.writing.lint import MARKS, SOURCES, as_shown, paragraphs, size
 from agentcourse.writing.places import drop, home, insert, section_of
+from agentcourse.writing.retell import retell
 from agentcourse.writing.reviewer import makes_point
 from agentcourse.writing.sentence import Told
 
@@ -56,17 +56,16 @@ def _without_a_detail(model: Model, job: Job, text: str) -> str:
 
 def with_point(job: Job, text: str, point: Point, told: Sequence[Told], is_more: bool) -> str:
     """An article with new pieces in a point's section: at its end if they are more on it, and else at its start."""
-    body, _, listed = text.partition(SOURCES)
-    cited = [plain(each) for each in items(listed)]
-    new = "\n\n".join(laid_out(job, told, cited if listed else None, is_more))
+    body, cited = split_sources(text)
+    new = "\n\n".join(laid_out(job, told, cited or None, is_more))
     start, end = section_of(job, body, point)
     at = end if is_more else start
-    return f"{body[:at]}\n\n{new}{body[at:]}{sources(cited)}" if new else text
+    return with_sources(f"{body[:at]}\n\n{new}{body[at:]}", cited) if new else text
 
 
 def _extend(model: Model, job: Job, text: str, point: Point, length: int, sample: int) -> str:
     """More on a point, after what makes it."""
-    told = tell(model, job, point, length, text.partition(SOURCES)[0], sample, is_made=True)
+    told = retell(model, job, point, length, text.partition(SOURCES)[0], sample, is_made=True)
     if job.is_article:
         return with_point(job, text, point, told, is_more=True)
     new, made = "\n\n".join(laid_out(job, told)), home(job, text, point)
@@ -76,8 +75,7 @@ def _extend(model: Model, job: Job, text: str, point: Point, length: int, sample
 
 
 def _shorten(model: Model, job: Job, text: str, old: str, sample: int) -> str:
-    task = SHORTEN + f" Keep at most {len(old.split()) * 3 // 5 + 1} words." * is_roomy(model)
-    reply = attempt(model, as_turns(EXAMPLES, old), 100 + len(old) // 2, task, sample)
+    reply = attempt(model, as_turns(EXAMPLES, old), 100 + len(old) // 2, SHORTEN, sample)
     new = as_shown(as_spelt(one_line(reply), old), job.rules)
     is_shorter = len(new) < len(old) and new[-1:] == old[-1:]  # a question stays one, and so does a lead-in
     return text.replace(old, new, 1) if is_shorter and fully_supports(model, plain(old), plain(new)) else text

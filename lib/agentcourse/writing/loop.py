@@ -14,9 +14,9 @@ from agentcourse.tracing import span
 from agentcourse.writing import feedback as requests
 from agentcourse.writing.draft import draft
 from agentcourse.writing.editor import edit
-from agentcourse.writing.job import Job, read_job
+from agentcourse.writing.job import Job, is_roomy, read_job
 from agentcourse.writing.lint import Review, as_said, prose_sentences
-from agentcourse.writing.reviewer import exact, repeats, review
+from agentcourse.writing.reviewer import exact, must_not_stand, repeats, review
 from agentcourse.writing.versions import Version, choose, chosen, keep_edits, load_versions, next_number, save
 
 Reviewer = Callable[[Model, Job, str], Sequence[Review]]
@@ -82,7 +82,9 @@ def improve(
             with span("review"):
                 latest.broken = list(reviewer(model, job, text))
                 # A clean version is left as it is, so there is nothing to advise.
-                latest.advice, latest.reviewed = list(repeats(model, job, text)) if latest.broken else [], True
+                # Nor does a whole draft need it: repeats come from writing each point blind to the others.
+                is_advised = latest.broken and not is_roomy(model)
+                latest.advice, latest.reviewed = list(repeats(model, job, text)) if is_advised else [], True
             save(folder, latest)
         log.info(f"  Version {latest.number}: faults {len(latest.broken)}, suggestions {len(latest.advice)}.")
         return [*latest.broken, *latest.advice]
@@ -136,7 +138,7 @@ def revise(
             said = " ".join(f"{each.comment.rstrip('.')}." for each in undone)
             raise CourseError(f"Nothing was changed. {said} Name a passage, and say exactly what should change in it.")
         # The person has had the last word on what the post says, so only the facts and the exact rules are held to.
-        found = [each for each in review(model, job, new) if each.kind not in ("point", "constraint")]
+        found = must_not_stand(model, job, new)
         if lasting:
             write_text(folder / "feedback.md", "".join(f"- {said}\n" for said in lasting))
         keep_edits(folder)

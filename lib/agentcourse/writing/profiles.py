@@ -26,10 +26,11 @@ class Profile:
         """The manner, less the terminology: code checks that, and its lists are long."""
         return self.manner.replace(self.files.get("terminology", ""), "").strip()
 
-    def style(self, with_examples: bool) -> str:
+    @property
+    def shown_examples(self) -> str:
         shown = "".join(f"\n\n<example>\n{each}\n</example>" for each in self.examples)
         about = "\n\n# Examples\n\nThese are on other topics. Take their style, and none of their words."
-        return self.manner + f"{about}{shown}" * bool(shown and with_examples)
+        return f"{about}{shown}" * bool(shown)
 
     @property
     def instructions(self) -> str:

@@ -16,7 +16,8 @@ from agentcourse.writing.facts import best_facts, serving
 from agentcourse.writing.frame import from_note
 from agentcourse.writing.job import Job
 from agentcourse.writing.lint import as_said, prose_sentences, wording
-from agentcourse.writing.reviewer import is_repeat, origins
+from agentcourse.writing.origins import origins
+from agentcourse.writing.reviewer import is_repeat
 from agentcourse.writing.sections import further
 from agentcourse.writing.sentence import SENTENCE, Told, facts_in, length, own_words, restated
 
@@ -26,8 +27,10 @@ SECTION = 120  # words, that can be had from an ordinary one
 SECTIONS = 6  # at most, for a point
 
 
-def retell(model: Model, job: Job, point: Point, words: int, so_far: str, choice: int, is_made: bool) -> list[Told]:
-    """The point, unless it `is_made`. Then more on it, for an article or for a post that is too short."""
+def retell(
+    model: Model, job: Job, point: Point, words: int, so_far: str = "", choice: int = 0, is_made: bool = False
+) -> list[Told]:
+    """About so many words: the point, unless it `is_made`, and then more on it for an article or too short a post."""
     if is_made:
         return _go_on(model, job, point, [], words, so_far, SECTIONS)
     found = _make(model, job, point, words, choice)

@@ -2,46 +2,31 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+from itertools import chain
 
 from agentcourse.models import Model
-from agentcourse.plumbing.markdown import blocks, plain
-from agentcourse.sources import Quote
-from agentcourse.text import figures, links_in, numerals, one_line, overlap, sentences
-from agentcourse.verify.checker import (
-    answers,
-    evidence,
-    new_currencies,
-    new_figures,
-    supports,
-    surely_supports,
-)
+from agentcourse.plumbing.markdown import plain
+from agentcourse.text import numerals, one_line, overlap, sentences
+from agentcourse.threads import parallel
+from agentcourse.verify.checker import answers, evidence, fully_supports, new_figures, supports, surely_supports
 from agentcourse.verify.draft import check_sentence
 from agentcourse.writing.brief import Point
-from agentcourse.writing.job import Job
-from agentcourse.writing.lint import (
-    QUOTED,
-    SOURCES,
-    Fault,
-    Review,
-    as_said,
-    lint,
-    paragraphs,
-    prose_sentences,
-    reviews,
-    wording,
-    words,
-)
+from agentcourse.writing.job import Job, is_roomy
+from agentcourse.writing.lint import SOURCES, Review, as_said, lint, paragraphs, prose_sentences, wording, words
+from agentcourse.writing.origins import nearest, origins
 
-WORD = r"[^\W\d_]+"  # a figure has to be copied, so it does not count
-CODE = r"`([^`]+)`|(?<![\w-])(--[a-z][\w-]*)"  # in backticks, or a command's flag
-COPIED = 10  # this many words in a row, shared with a source, are the source's
-LIFTED = 6  # and with an example post
 COVERED = 0.35  # a small model is unsure of a point that figures show, but all but certain of one that is absent
 
 
 def review(model: Model, job: Job, text: str) -> list[Review]:
     """Everything that keeps a text from being published."""
-    found = [*exact(job, text), *missing_points(model, job, text), *constraints(model, job, text)]
+    return [*must_not_stand(model, job, text), *missing_points(model, job, text), *constraints(model, job, text)]
+
+
+def must_not_stand(model: Model, job: Job, text: str) -> list[Review]:
+    """What is false, excluded or against an exact rule, whatever else the text should say."""
+    found = [*exact(job, text), *exclusions(model, job, text)]
     faulted = {each.location for each in found if each.kind == "fact"}
     return [*found, *unsupported_claims(model, job, text, faulted)]
 
@@ -50,86 +35,10 @@ def exact(job: Job, text: str) -> list[Review]:
     return [*lint(text, job.rules), *origins(job, text)]
 
 
-def origins(job: Job, text: str) -> list[Review]:
-    """Figures, links and code that no source has, and words that belong to someone else."""
-    return reviews(_origins(job, text))
-
-
-def _origins(job: Job, text: str) -> Iterator[Fault]:
-    own = " ".join([job.guideline, *job.said])
-    gathered = f"{own} {evidence(job.quotes)}"
-    lifted = {run for example in job.profile.examples for run in _runs(example, LIFTED)}
-    for sentence in prose_sentences(text):
-        near = [quote for group in nearest(job, sentence) for quote in group]
-        known = f"{gathered} {evidence(near)}"
-        said = re.sub(r"https?://\S+", "", as_said(sentence))
-        if invented := [each for each in new_figures(said, evidence(near)) if each not in figures(known)]:
-            yield "fact", "research", sentence, f"No source has the figure {', '.join(invented)}."
-        for sign in new_currencies(sentence, known):
-            yield "fact", "research", sentence, f"No source has the currency {sign}."
-        for thing in [*links_in(sentence), *map("".join, re.findall(CODE, sentence))]:
-            if thing not in known and not job.library.contains(thing):
-                yield "fact", "research", sentence, f"No source has {thing}"
-        unquoted = re.sub(QUOTED, " ¦ ", said)
-        if _runs(unquoted, COPIED) & _runs(" ".join(quote.plain for quote in near), COPIED) - _runs(own, COPIED):
-            yield "copied", "research", sentence, "These are a source's words, with no quotation marks."
-        if _runs(sentence, LIFTED) & lifted:
-            yield "fact", "examples", sentence, "These words were lifted from an example post."
-        if any(words(sentence) == words(each.text) for each in job.brief.points if each.kind != "claim"):
-            yield "repeat", "guideline", sentence, "This is the guideline's instruction, and not part of a post."
-    for block in (block for block in blocks(text.partition(SOURCES)[0]) if block.kind == "code"):
-        lines = [line.strip() for line in block.content.splitlines() if line.strip()]
-        if missing := [line for line in lines if line not in own and not job.library.contains(line)]:
-            yield "code", "research", text[block.start : block.end], f"No source has the line: {missing[0]}"
-
-
-def _runs(text: str, size: int) -> set[tuple[str, ...]]:
-    found = re.findall(rf"{WORD}|¦", text.lower())
-    return {run for start in range(len(found) - size + 1) if "¦" not in (run := tuple(found[start : start + size]))}
-
-
-def as_quotation(job: Job, sentence: str) -> str:
-    """The sentence with quotation marks around the words that it shares with a source."""
-    near = [quote for group in nearest(job, plain(sentence)) for quote in group]
-    unmarked = re.sub(QUOTED, lambda marked: "¦" * len(marked[0]), sentence)
-    theirs, found = _runs(" ".join(quote.plain for quote in near), COPIED), list(re.finditer(f"{WORD}|¦", unmarked))
-    said = [word[0].lower() for word in found]
-    if not (starts := [n for n in range(len(found)) if tuple(said[n : n + COPIED]) in theirs]):
-        return sentence
-    last = next(n for n in starts if n + 1 not in starts)
-    # The marks stand between words, so that they cannot split a command.
-    start, end = sentence.rfind(" ", 0, found[starts[0]].start()) + 1, found[last + COPIED - 1].end()
-    end += len(sentence[end:].partition(" ")[0].rstrip(".,;:?"))
-    if any(plain(sentence) == one_line(quote.plain) for quote in near):  # all of it is theirs
-        start, end = 0, len(sentence) - sentence.endswith((".", ":"))
-    credit = job.credit(max(near, key=lambda quote: overlap(sentence[start:end], quote.plain)))
-    return f"{sentence[:start]}“{sentence[start:end]}”{credit}{sentence[end:]}"
-
-
-def nearest(job: Job, sentence: str) -> list[list[Quote]]:
-    """The passage most like a sentence, and one that has more of it, with the first if they share a document.
-
-    Words rank, and decide nothing.
-    """
-    searched = map(job.library.passage, job.library.by_keywords(sentence, 3))
-    pool = list(dict.fromkeys([*(each for found in job.evidence.values() for each in found), *searched]))
-    if not pool:
-        return []
-    best = max(pool, key=lambda each: overlap(sentence, str(each)))
-    other = max(pool, key=lambda each: overlap(sentence, f"{best} {each}"))
-    if overlap(sentence, f"{best} {other}") == overlap(sentence, str(best)):
-        return [list(best.quotes)]
-    return [list(best.quotes), list(other.quotes if other.source != best.source else best.quotes + other.quotes)]
-
-
 def check_fact(model: Model, job: Job, sentence: str) -> Review | None:
     """Nothing, if a source or the author says it, or if it claims nothing."""
     said = as_said(sentence)
-    if job.checked.keys() & {said, re.sub("[“”]", "", said)}:  # the editor may have put a part of it in quotation marks
-        return None
-    if said in job.own_words or said.endswith("?") or not words(re.sub(r"#\w+", "", said)):
-        return None
-    if said.endswith(":") and job.library.contains(said):  # a source's own caption for its code
+    if not _needs_check(job, said):
         return None
     own = max(job.own_words, key=lambda each: overlap(said, each))
     if job.once(check_sentence, model, said, job.library, "", own).verdict != "unsupported":
@@ -138,8 +47,35 @@ def check_fact(model: Model, job: Job, sentence: str) -> Review | None:
     return Review(kind="fact", profile="research", location=sentence, comment="No source says this.", evidence=near)
 
 
+def _needs_check(job: Job, said: str) -> bool:
+    if job.checked.keys() & {said, re.sub("[“”]", "", said)}:  # the editor may have put a part of it in quotation marks
+        return False
+    if said in job.own_words or said.endswith("?") or not words(re.sub(r"#\w+", "", said)):
+        return False
+    return not (said.endswith(":") and job.library.contains(said))  # a source's own caption for its code
+
+
 def unsupported_claims(model: Model, job: Job, text: str, skip: Collection[str] = ()) -> Iterator[Review]:
-    return filter(None, (check_fact(model, job, each) for each in prose_sentences(text) if each not in skip))
+    if not is_roomy(model):
+        return filter(None, (check_fact(model, job, each) for each in prose_sentences(text) if each not in skip))
+    check = partial(_check_paragraph, model, job, skip)
+    return chain.from_iterable(parallel(check, paragraphs(text), model.at_once, "Paragraphs checked"))
+
+
+def _check_paragraph(model: Model, job: Job, skip: Collection[str], paragraph: str) -> list[Review]:
+    """Against all that it was written from, since a whole draft joins passages. One question may settle all of it."""
+    found = {each: as_said(each) for each in sentences(paragraph) if each not in skip}
+    unchecked = [said for said in found.values() if _needs_check(job, said)]
+    quotes = (quote for said in unchecked for quote in job.written_from.get(said) or chain(*nearest(job, said)))
+    given = evidence(sorted(set(quotes), key=lambda each: (each.source, each.start)))
+    given += f"\n\nThe author adds: {' '.join(job.own_words)}"
+
+    def follows(said: str) -> bool:
+        return not new_figures(said, given) and job.once(fully_supports, model, given, said)
+
+    passed = unchecked if unchecked and follows(" ".join(unchecked)) else filter(follows, unchecked)
+    job.checked |= dict.fromkeys(passed, ())
+    return [fault for each in found if (fault := check_fact(model, job, each))]
 
 
 def makes_point(model: Model, job: Job, text: str, point: Point) -> bool:
@@ -150,17 +86,15 @@ def makes_point(model: Model, job: Job, text: str, point: Point) -> bool:
         if wants_question(model, job, point) and "?" not in line:
             return False
         return job.once(Model.agrees, model, fits)
+    if is_roomy(model):
+        return job.once(_covers if point.kind == "claim" else answers, model, text.partition(SOURCES)[0], point.asked)
     likeliest = sorted(found, key=lambda each: -overlap(point.text, each))
     if point.kind == "instruction":  # a small model cannot tell whether an order was followed, but it knows an answer
         parts = [plain(each) for each in likeliest[:5]]
         if job.is_article:  # the answer may be a block of code
             sections = [each for each in re.split(r"\n+#{2,} .*\n+", text.partition(SOURCES)[0]) if "```" in each]
             parts += sorted(sections, key=lambda each: -overlap(point.text, each))[:3]
-        known = job.answers.get(point.text)
-        return any(
-            (known and job.once(supports, model, each, known)) or job.once(answers, model, each, point.asked)
-            for each in parts
-        )
+        return any(job.once(answers, model, each, point.asked) for each in parts)
     alone, near, wider = (" ".join(plain(each) for each in found if each in likeliest[:n]) for n in (1, 2, 5))
     # A claim is also made when it follows from the post, as "under an hour" does from "47 minutes".
     return any(
@@ -183,7 +117,10 @@ def missing(point: Point) -> Review:
 
 
 def missing_points(model: Model, job: Job, text: str) -> Iterator[Review]:
-    return (missing(point) for point in job.brief.points if not makes_point(model, job, text, point))
+    points, is_made = job.brief.points, partial(makes_point, model, job, text)
+    # The judge stops at the first fault, which spares a slow model the other questions.
+    made = parallel(is_made, points, model.at_once, "Points checked") if is_roomy(model) else map(is_made, points)
+    return (missing(point) for point, each in zip(points, made, strict=True) if not each)
 
 
 def mentioning(model: Model, text: str, thing: str) -> float:
@@ -201,15 +138,19 @@ def is_sound(model: Model, job: Job, passage: str, old: str = "") -> bool:
         any(each.kind not in had for each in wording(passage, job.rules))
         or origins(job, passage)
         or any(mentions(model, job, passage, thing) for thing in job.brief.exclusions)
-        or any(check_fact(model, job, sentence) for sentence in sentences(passage))
+        or any(unsupported_claims(model, job, passage))
     )
 
 
-def constraints(model: Model, job: Job, text: str) -> Iterator[Review]:
-    for thing in job.brief.exclusions:
+def exclusions(model: Model, job: Job, text: str) -> Iterator[Review]:
+    body = text.partition(SOURCES)[0]
+    for thing in (each for each in job.brief.exclusions if not is_roomy(model) or mentions(model, job, body, each)):
         for paragraph in (each for each in paragraphs(text) if mentions(model, job, each, thing)):
             for sentence in (each for each in sentences(paragraph) if mentions(model, job, each, thing)):
                 yield Review(kind="excluded", profile="guideline", location=sentence, comment=f"It mentions: {thing}")
+
+
+def constraints(model: Model, job: Job, text: str) -> Iterator[Review]:
     for line in job.brief.constraints:
         question = f'{text.partition(SOURCES)[0]}\n\nThe writer was told: "{line}"\nDoes the text above follow that?'
         if not job.once(Model.agrees, model, question):

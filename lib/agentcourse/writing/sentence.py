@@ -14,7 +14,7 @@ from agentcourse.verify.checker import evidence, fully_supports, support, suppor
 from agentcourse.verify.saying import attempt, borrows
 from agentcourse.writing.job import UNNAMED, Job
 from agentcourse.writing.lint import as_said, as_shown, wording
-from agentcourse.writing.reviewer import COPIED, origins
+from agentcourse.writing.origins import COPIED, origins
 
 SENTENCE = 17  # words, in an ordinary one
 SURE = 0.9  # a doubted sentence has a plainer stand-in, so the writer asks more of its own than a reviewer does
