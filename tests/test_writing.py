@@ -934,3 +934,8 @@ def test_a_caption_keeps_both_of_its_blocks():
     Path("research.md").write_text("Run a tool:\n\n```\nprint(1)\n```\n\n```\nauk run\n```")
     model = actor()
     assert re.findall(r"```\n(\w+)", draft(model, read_job(".", "article", model))) == ["print", "auk"]
+
+
+def test_an_opening_question_may_share_a_word_with_a_worked_example():
+    model = writer(opening="What do tools teach?")
+    assert draft(model, read_job(".", model=model)).startswith("What do tools teach?\n")

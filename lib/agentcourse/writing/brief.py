@@ -97,7 +97,7 @@ def read_guideline(text: str, rules: Rules, model: Model | None = None, feedback
     for point in points:
         kind = kind_of(point, model)
         brief.exclusions += [point] * (kind == "exclusion")
-        question = as_question(model, point) if model and kind == "instruction" else ""
+        question = _to_answer(model, point) if model and kind == "instruction" else ""
         brief.points += [Point(point, kind, question)] * (kind != "exclusion")
     brief.constrain(model, brief.about.get("tone", ""))
     for line in [*items(found.get("constraints", "")), *feedback]:
@@ -109,10 +109,13 @@ def read_guideline(text: str, rules: Rules, model: Model | None = None, feedback
     return brief
 
 
-def as_question(model: Model, text: str, sample: int = 0) -> str:
-    """If the worked examples leak into it, it is asked for again without them."""
-    for prompt in (as_turns(QUESTIONS, text), f"Rewrite this as a question, and reply with the question alone: {text}"):
-        question = as_spelt(one_line(attempt(model, prompt, system=ASKER, sample=sample)), text)
-        if not borrows(question, QUESTIONS, text):
-            return question
-    return ""
+def as_question(model: Model, text: str, sample: int = 0, with_examples: bool = True) -> str:
+    plainly = f"Rewrite this as a question, and reply with the question alone: {text}"
+    reply = attempt(model, as_turns(QUESTIONS, text) if with_examples else plainly, system=ASKER, sample=sample)
+    return as_spelt(one_line(reply), text)
+
+
+def _to_answer(model: Model, instruction: str) -> str:
+    """A word from a worked example would send the search astray, so then it is asked for without them."""
+    tries = (as_question(model, instruction, with_examples=each) for each in (True, False))
+    return next((each for each in tries if not borrows(each, QUESTIONS, instruction)), "")
