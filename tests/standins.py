@@ -51,6 +51,8 @@ def actor(no=(), unless=(), window=8192, repeats=False, statements=(), **replies
             elif kind == "pick":  # the lines under each heading, cut at their full stops
                 groups = [each.partition("\n")[2] for each in prompt.split("\n\n")[:-1]]
                 default = re.split(r"(?<=[.:]) ", " ".join(groups))[: field["maxItems"]]
+            elif kind == "write_up":
+                default = [{"text": "", "quotes": [1]}]
             elif kind == "words":
                 default = "It does not say"
             elif kind == "kind" and "some subject" in options:

@@ -176,10 +176,12 @@ def test_a_title_above_a_table_is_not_its_header(above):
     assert read(f"{above}Port,Fare\nHolm,2\n", ".csv") == [("", "Fares in May"), ("", "Port: Holm; Fare: 2.")]
 
 
-@pytest.mark.parametrize("name", ["README.Debian", "README.source.gz", "doc/README.v2.old", "readme.py", "MANIFEST.in"])
+@pytest.mark.parametrize("name", ["NEWS.Debian", "README.source.gz", "doc/README.v2.old", "readme.py", "MANIFEST.in"])
 def test_a_readme_is_prose_whatever_its_ending(name):
     content = gzip.compress(b"  Gates open.") if name.endswith(".gz") else b"  Gates open."
-    assert (read_document(name, content, Path(name).suffix.lower()).text == "Gates open.") == ("README" in name)
+    assert (read_document(name, content, Path(name).suffix.lower()).text == "Gates open.") == name.startswith(
+        ("README", "doc", "NEWS")
+    )
 
 
 def test_a_compressed_file_is_read_as_what_it_holds(monkeypatch):

@@ -159,9 +159,44 @@ def test_a_right_answer_is_kept_however_it_begins():
     )
 
 
+def aspect_report(write_up, **doubts):
+    ramps = "# Ramps\n\nThe ramp cost 40 euros. The ramp is steel.\n\nRaise the ramp:\n\n```\nramp up\n```"
+    plan = {"side_by_side": False, "subjects": ["ramp"], "aspects": ["ramp cost", "ramp use"]}
+
+    def written(prompt):
+        numbers = {line: int(number) for number, line in re.findall(r"(?m)^\[(\d+)] (.*)", prompt)}
+        named = [[next(n for line, n in numbers.items() if each in line) for each in words] for _, words in write_up]
+        return [{"text": text, "quotes": [*each, 99]} for (text, _), each in zip(write_up, named, strict=True)]
+
+    model = actor(window=128_000, plan=plan, write_up=written, **doubts)
+    return run(model, ["Tell me of the ramp."], write(a=ramps, b="# Gates\n\nIts ramp is slow."))
+
+
+def test_in_a_large_window_the_models_own_answer_leads_and_brings_the_code_that_it_names():
+    report = aspect_report([("A steel ramp for 40 euros.", ["40", "steel"]), ("One command raises it.", ["up"])])
+    assert report.answers[0].short == "A steel ramp for 40 euros."
+    assert [each.plain for each in report.parts[0].answer.quotes] == ["The ramp cost 40 euros.", "The ramp is steel."]
+    assert "One command raises it. [1]\n\n“Raise the ramp:” [1]\n\n```\nramp up\n```" in report.markdown()
+
+
+@pytest.mark.parametrize(
+    ("text", "quotes", "no"),
+    [
+        ("A cheap one.", ["40"], ["conclude"]),
+        ("A cheap one.", ["40"], ["fully supported"]),
+        ("A cheap one, at 4 euros.", ["40"], []),
+        ("A cheap one, and slow.", ["40", "slow"], []),
+        ("A cheap one.", [], []),
+    ],
+)
+def test_a_written_sentence_that_its_own_quotes_do_not_support_is_never_shown(text, quotes, no):
+    shown = aspect_report([(text, quotes)], no=no).markdown()
+    assert "cheap" not in shown and "The ramp cost 40 euros." in shown
+
+
 def test_tables_code_and_conditions_keep_their_shape():
     manual = "# Ramp\n\nThe ramp ships once:\n\n- All ramp tests pass.\n\nRun:\n\n```sh\nramp up\n  --slow\n```\n\n| Ramp | Tonnes |\n|---|---|\n| Holm | 40 |"
-    text = run(actor(window=128_000), ["What about the ramp?"], write(a=manual)).markdown()
+    text = run(actor(window=15_000), ["What about the ramp?"], write(a=manual)).markdown()
     assert "“The ramp ships once:”\n\n- “All ramp tests pass.” [1]" in text
     assert (
         "```\nramp up\n  --slow\n```" in text

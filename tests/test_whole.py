@@ -100,6 +100,13 @@ def test_one_false_sentence_in_a_paragraph_is_found_and_the_rest_stand(job):
     assert [each.location for each in review(model, job, draft(model, job))] == ["That is quick.[1]"]
 
 
+@pytest.mark.parametrize("doubt", ["fully supported", "conclude"])
+def test_a_paragraph_passes_at_once_only_on_two_opinions(job, doubt):
+    model = large(no=[doubt])
+    review(model, job, draft(model, job))
+    assert prompts(model, 'conclude that "That is quick."')
+
+
 def test_a_paragraph_is_held_against_the_passages_that_it_cites(job):
     model = large([("A pin locks it.", [3])])
     review(model, job, draft(model, job))

@@ -61,6 +61,11 @@ class Model:
         return [self]
 
     @property
+    def is_roomy(self) -> bool:
+        """Whether one call has room for all of the evidence, the instructions and a whole text."""
+        return self.window >= 16_000
+
+    @property
     def at_once(self) -> int:
         """How many requests are worth sending together.
 

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 from agentcourse.agent import Agent, Middleware, Run
-from agentcourse.errors import ModelError
+from agentcourse.errors import ModelError, unless_bad_reply
 from agentcourse.models import Model, meter
 from agentcourse.research.findings import Part, quotation
 from agentcourse.research.floor import Floor
 from agentcourse.research.limits import Limits, limits_for
 from agentcourse.research.prose import by_document, disagreements, retell
 from agentcourse.research.tools import Desk, Gather
-from agentcourse.sources import Library
+from agentcourse.research.writeup import write_up
+from agentcourse.sources import Library, Quote
 
 SYSTEM = (
     "You research one question in a library of documents, with your tools. "
@@ -57,11 +59,21 @@ def investigate(
         desk.kept += [quote for quote in part.answer.quotes if quote not in desk.kept]
         cited = {quote.source for quote in part.answer.quotes}
         documents = [quotes for quotes in by_document(desk.kept) if part.subject or quotes[0].source in cited]
-        part.findings = [finding for quotes in documents for finding in retell(model, quotes)]
-        if part.answer.quoted:
-            part.answer = next((each for each in part.findings if each.quotes == part.answer.quotes), part.answer)
+        _tell(model, part, documents, library)
     else:
         kept = desk.kept if part.answer else desk.kept[:3]
         part.findings = [quotation(quote) for quotes in by_document(kept) for quote in quotes]
     part.disagreements = disagreements(model, desk.kept) if part.answer else []
     return run
+
+
+def _tell(model: Model, part: Part, documents: Sequence[Sequence[Quote]], library: Library) -> None:
+    """The findings in the model's words. An answer that was only a quotation takes on those words too."""
+    with unless_bad_reply():
+        if model.is_roomy and (found := write_up(model, part, list(chain(*documents)), library)):
+            part.findings = found
+            part.answer = found[0] if part.subject and not found[0].quoted else part.answer
+            return
+    part.findings = [finding for quotes in documents for finding in retell(model, quotes)]
+    if (answer := part.answer) and answer.quoted:
+        part.answer = next((each for each in part.findings if each.quotes == answer.quotes), answer)

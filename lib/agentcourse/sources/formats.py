@@ -24,7 +24,7 @@ MARKED_UP: dict[str, Callable[[bytes], str]] = {
     **dict.fromkeys((".html", ".htm", ".xhtml"), converters.read_html),
     ".docx": converters.read_word,
 }
-PROSE = (".txt", ".text", ".log", "")
+PROSE = (".txt", ".text", ".log", ".debian", "")
 MARKDOWN = (".md", ".markdown", ".mdx", ".qmd", ".adoc", ".org", ".tex", ".pod")
 REFUSED = {
     "an RTF file": ".rtf",

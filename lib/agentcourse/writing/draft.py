@@ -16,7 +16,7 @@ from agentcourse.verify.saying import attempt, borrows
 from agentcourse.writing.brief import Point
 from agentcourse.writing.citations import marks, with_sources
 from agentcourse.writing.frame import frame
-from agentcourse.writing.job import Job, is_roomy
+from agentcourse.writing.job import Job
 from agentcourse.writing.lint import as_shown, wording
 from agentcourse.writing.retell import retell
 from agentcourse.writing.sentence import SENTENCE, Told
@@ -33,7 +33,7 @@ HEADINGS = {
 
 
 def draft(model: Model, job: Job, sample: int = 0) -> str:
-    if is_roomy(model):
+    if model.is_roomy:
         return draft_whole(model, job, sample)
     words = (job.target_words - 2 * SENTENCE) // len(job.body)  # the opening and the closing have theirs
     body, cited = "", list[str]()
@@ -108,7 +108,7 @@ def paragraph(model: Model, job: Job, point: Point, passages: Sequence[Passage],
 def write_sentences(model: Model, job: Job, prompt: str, most: int, sample: int = 0, old: str = "") -> str:
     """The schema holds the model to a length, and leaves no room for "Sure, here is your paragraph"."""
     fields: dict[str, Any] = {"sentences": (list[str], Field(min_length=1, max_length=most))}
-    schema, system = create_model("Text", **fields), job.profile.manner + job.profile.shown_examples * is_roomy(model)
+    schema, system = create_model("Text", **fields), job.profile.manner + job.profile.shown_examples * model.is_roomy
     reply: Any = model.extract(prompt.strip(), schema, system=system, max_tokens=100 + 90 * most, sample=sample)
     said = as_spelt(one_line(" ".join(reply.sentences)), prompt)
     new = " ".join(sentences(said)[:most])  # one item can hold a whole paragraph

@@ -11,7 +11,7 @@ from agentcourse.verify.checker import contradicts, evidence, fully_supports
 from agentcourse.writing.brief import Point
 from agentcourse.writing.draft import PARAGRAPH, laid_out, write_sentences
 from agentcourse.writing.frame import frame
-from agentcourse.writing.job import FIRST, Job, is_roomy
+from agentcourse.writing.job import FIRST, Job
 from agentcourse.writing.length import fit, with_point
 from agentcourse.writing.lint import MARKS, MARKUP, Review, paragraphs, prose_sentences, words
 from agentcourse.writing.origins import as_quotation, origins
@@ -39,7 +39,7 @@ def edit(model: Model, job: Job, text: str, reviews: Sequence[Review], sample: i
     """Whatever no review points at stays byte for byte. Length comes last, since every other edit changes it."""
     unique = {str(each): each for each in reviews}.values()
     ranked = sorted(unique, key=lambda each: (*PRIORITY, each.profile).index(each.profile))
-    if is_roomy(model) and (amended := _all_at_once(model, job, text, ranked, sample)) != text:
+    if model.is_roomy and (amended := _all_at_once(model, job, text, ranked, sample)) != text:
         return amended
     # One edit for each place. The next review says whether that was enough.
     firsts = {each.location or each.comment: each for each in reversed(ranked)}

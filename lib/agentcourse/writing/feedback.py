@@ -14,7 +14,7 @@ from agentcourse.verify.checker import surely_supports
 from agentcourse.verify.saying import attempt, borrows
 from agentcourse.writing.draft import write_sentences
 from agentcourse.writing.editor import TRIES, edit, evidence_near
-from agentcourse.writing.job import Job, is_roomy
+from agentcourse.writing.job import Job
 from agentcourse.writing.lint import MARKS, Review, lint, paragraphs, size
 from agentcourse.writing.places import PLACE, by_subject, find, insert
 from agentcourse.writing.reviewer import is_sound
@@ -77,7 +77,7 @@ def apply(model: Model, job: Job, text: str, request: str) -> tuple[str, bool, b
         new, _ = _resize(model, job, text, size(text, "words") // (-6 if action == "shorten" else 6), "words")
         return new, new != text, False  # no amount was named, so any will do
     new = text
-    if is_roomy(model):
+    if model.is_roomy:
         new = _amended(model, job, text, request)
     elif action == "reword everything":
         for old in (re.sub(MARKS, "", each, count=1) for each in paragraphs(text)):

@@ -170,11 +170,6 @@ def read_job(folder: str | Path, profile: str | Path = "linkedin", model: Model 
     return Job(brief, style, library, guideline, research, findings, said, reach=reach)
 
 
-def is_roomy(model: Model) -> bool:
-    """Whether one call has room for the profile, the evidence for every point, and the whole text."""
-    return model.window >= 16_000
-
-
 def _findings_of(report: str) -> str:
     """Without what it could not answer. Empty if nothing but headings is left."""
     kept, skipping, has_more, end = "", False, False, 0

@@ -14,7 +14,7 @@ from agentcourse.tracing import span
 from agentcourse.writing import feedback as requests
 from agentcourse.writing.draft import draft
 from agentcourse.writing.editor import edit
-from agentcourse.writing.job import Job, is_roomy, read_job
+from agentcourse.writing.job import Job, read_job
 from agentcourse.writing.lint import Review, as_said, prose_sentences
 from agentcourse.writing.reviewer import exact, must_not_stand, repeats, review
 from agentcourse.writing.versions import Version, choose, chosen, keep_edits, load_versions, next_number, save
@@ -83,7 +83,7 @@ def improve(
                 latest.broken = list(reviewer(model, job, text))
                 # A clean version is left as it is, so there is nothing to advise.
                 # Nor does a whole draft need it: repeats come from writing each point blind to the others.
-                is_advised = latest.broken and not is_roomy(model)
+                is_advised = latest.broken and not model.is_roomy
                 latest.advice, latest.reviewed = list(repeats(model, job, text)) if is_advised else [], True
             save(folder, latest)
         log.info(f"  Version {latest.number}: faults {len(latest.broken)}, suggestions {len(latest.advice)}.")

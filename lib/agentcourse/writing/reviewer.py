@@ -9,10 +9,10 @@ from agentcourse.models import Model
 from agentcourse.plumbing.markdown import plain
 from agentcourse.text import numerals, one_line, overlap, sentences
 from agentcourse.threads import parallel
-from agentcourse.verify.checker import answers, evidence, fully_supports, new_figures, supports, surely_supports
+from agentcourse.verify.checker import answers, evidence, new_figures, supports, surely_supports
 from agentcourse.verify.draft import check_sentence
 from agentcourse.writing.brief import Point
-from agentcourse.writing.job import Job, is_roomy
+from agentcourse.writing.job import Job
 from agentcourse.writing.lint import SOURCES, Review, as_said, lint, paragraphs, prose_sentences, wording, words
 from agentcourse.writing.origins import nearest, origins
 
@@ -56,14 +56,17 @@ def _needs_check(job: Job, said: str) -> bool:
 
 
 def unsupported_claims(model: Model, job: Job, text: str, skip: Collection[str] = ()) -> Iterator[Review]:
-    if not is_roomy(model):
+    if not model.is_roomy:
         return filter(None, (check_fact(model, job, each) for each in prose_sentences(text) if each not in skip))
     check = partial(_check_paragraph, model, job, skip)
     return chain.from_iterable(parallel(check, paragraphs(text), model.at_once, "Paragraphs checked"))
 
 
 def _check_paragraph(model: Model, job: Job, skip: Collection[str], paragraph: str) -> list[Review]:
-    """Against all that it was written from, since a whole draft joins passages. One question may settle all of it."""
+    """Against all that it was written from, since a whole draft joins passages. It may pass all at once.
+
+    That takes two opinions: on one, a weak model misses twice as many false sentences as it does one at a time.
+    """
     found = {each: as_said(each) for each in sentences(paragraph) if each not in skip}
     unchecked = [said for said in found.values() if _needs_check(job, said)]
     quotes = (quote for said in unchecked for quote in job.written_from.get(said) or chain(*nearest(job, said)))
@@ -71,7 +74,7 @@ def _check_paragraph(model: Model, job: Job, skip: Collection[str], paragraph: s
     given += f"\n\nThe author adds: {' '.join(job.own_words)}"
 
     def follows(said: str) -> bool:
-        return not new_figures(said, given) and job.once(fully_supports, model, given, said)
+        return not new_figures(said, given) and job.once(surely_supports, model, given, said)
 
     passed = unchecked if unchecked and follows(" ".join(unchecked)) else filter(follows, unchecked)
     job.checked |= dict.fromkeys(passed, ())
@@ -86,7 +89,7 @@ def makes_point(model: Model, job: Job, text: str, point: Point) -> bool:
         if wants_question(model, job, point) and "?" not in line:
             return False
         return job.once(Model.agrees, model, fits)
-    if is_roomy(model):
+    if model.is_roomy:
         return job.once(_covers if point.kind == "claim" else answers, model, text.partition(SOURCES)[0], point.asked)
     likeliest = sorted(found, key=lambda each: -overlap(point.text, each))
     if point.kind == "instruction":  # a small model cannot tell whether an order was followed, but it knows an answer
@@ -119,7 +122,7 @@ def missing(point: Point) -> Review:
 def missing_points(model: Model, job: Job, text: str) -> Iterator[Review]:
     points, is_made = job.brief.points, partial(makes_point, model, job, text)
     # The judge stops at the first fault, which spares a slow model the other questions.
-    made = parallel(is_made, points, model.at_once, "Points checked") if is_roomy(model) else map(is_made, points)
+    made = parallel(is_made, points, model.at_once, "Points checked") if model.is_roomy else map(is_made, points)
     return (missing(point) for point, each in zip(points, made, strict=True) if not each)
 
 
@@ -144,7 +147,7 @@ def is_sound(model: Model, job: Job, passage: str, old: str = "") -> bool:
 
 def exclusions(model: Model, job: Job, text: str) -> Iterator[Review]:
     body = text.partition(SOURCES)[0]
-    for thing in (each for each in job.brief.exclusions if not is_roomy(model) or mentions(model, job, body, each)):
+    for thing in (each for each in job.brief.exclusions if not model.is_roomy or mentions(model, job, body, each)):
         for paragraph in (each for each in paragraphs(text) if mentions(model, job, each, thing)):
             for sentence in (each for each in sentences(paragraph) if mentions(model, job, each, thing)):
                 yield Review(kind="excluded", profile="guideline", location=sentence, comment=f"It mentions: {thing}")
