@@ -1,4 +1,5 @@
 import json
+import threading
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ from agentcourse.cli import main
 from agentcourse.models import ScriptedModel
 from agentcourse.sources import Document, Library
 from agentcourse.verify.checker import new_figures
-from agentcourse.verify.draft import check_sentence
+from agentcourse.verify.draft import check_sentence, verify
 from standins import actor
 
 NOTES = "# Ramp\n\n## Load\n\nThe ramp is blue. It lifts 40 tonnes.\n\n```\nramp up --slow\n```\n"
@@ -114,3 +115,17 @@ def test_what_the_author_grants_needs_no_source(source):
     library.add([Document("a", "", source)])
     assert check_sentence(model, "I own a ramp.", library).verdict == "unsupported"
     assert check_sentence(model, "I own a ramp.", library, granted="It is mine.").verdict == "supported"
+
+
+def test_a_large_window_checks_sentences_together_and_keeps_their_order():
+    together = threading.Barrier(4, timeout=20)
+
+    def reply(request):
+        together.wait()
+        return "Yes"
+
+    library = Library(meaning=False)
+    library.add([Document("a.md", "", NOTES)])
+    said = [f"The {word} ramp is blue." for word in ("old", "new", "big", "wet", "dry", "low", "top", "far")]
+    found = verify(ScriptedModel(reply, window=128_000), " ".join(said), library)
+    assert [(each.sentence, each.verdict) for each in found] == [(each, "supported") for each in said]

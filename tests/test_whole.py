@@ -155,3 +155,9 @@ def test_feedback_moves_a_part_with_its_citations_and_says_when_it_was_not_done(
             revise(model, ".", "Put the pin last", profile="article")
     post = revise(large(changes=changes), ".", "Put the pin last", profile="article")
     assert re.search(r"## Pins\n\n## Commands.*```\n\nOne pin holds it. That is quick.\[1]\n\n## S", post.text, re.S)
+
+
+def test_an_article_whose_list_of_sources_was_removed_gets_no_new_citation(job):
+    text = ARTICLE.partition("\n\n## Sources")[0]
+    new = amend(large(changes=[(3, "Acme sold it.", [3])]), job, text, "")
+    assert new == text.replace("One pin holds it. That is quick.[1]", "Acme sold it.")

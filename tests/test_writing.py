@@ -939,3 +939,12 @@ def test_a_caption_keeps_both_of_its_blocks():
 def test_an_opening_question_may_share_a_word_with_a_worked_example():
     model = writer(opening="What do tools teach?")
     assert draft(model, read_job(".", model=model)).startswith("What do tools teach?\n")
+
+
+@pytest.mark.parametrize(("under", "is_made"), [("Locking", True), ("Raising", False)])
+def test_in_an_article_an_answer_counts_only_under_its_own_heading(under, is_made):
+    model, job = ramp_article(
+        "- Explain raising.\n- Explain locking.", kind="request", unless=["^(?!A pin).*\n.*\n.*give the"]
+    )
+    text = "# Ramps\n\n## Raising\n\nUp.\n\n## Locking\n\nShut.\n\nSo?".replace(under, f"{under}\n\nA pin holds it.")
+    assert makes_point(model, job, text, job.body[1]) == is_made

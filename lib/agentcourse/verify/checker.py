@@ -8,7 +8,7 @@ from agentcourse.models import Model
 from agentcourse.models.choices import sort
 from agentcourse.plumbing.markdown import plain
 from agentcourse.sources import Quote
-from agentcourse.text import figures, numerals, overlap
+from agentcourse.text import figures, numerals, one_line, overlap
 
 CURRENCIES = {"$": "(?i:dollar)|USD", "£": "(?i:pound)|GBP", "€": "(?i:euro)|EUR"}
 # Asked "is it a fact?", a small model says Yes to every saying. It does better with worked examples to sort by.
@@ -93,6 +93,10 @@ def confirms(model: Model, passage: str, question: str, answer: str) -> bool:
 
 def helps(model: Model, passage: str, question: str) -> float:
     return model.chance_of_yes(f"Question: {question}\n\n{passage}\n\nDoes this passage help to answer the question?")
+
+
+def mentioning(model: Model, text: str, thing: str) -> float:
+    return model.chance_of_yes(f'{one_line(text)}\n\nDoes the text above mention this: "{thing}"?')
 
 
 def is_claim(model: Model, sentence: str) -> bool:

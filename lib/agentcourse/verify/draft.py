@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, batched
 from typing import Literal
 
 from agentcourse.errors import CourseError
@@ -11,6 +11,7 @@ from agentcourse.plumbing.markdown import blocks, plain, table_rows
 from agentcourse.sources import Library, Passage, Quote
 from agentcourse.sources.library import most_like
 from agentcourse.text import brought_in, leans_back, one_line, overlap, sentences
+from agentcourse.threads import parallel
 from agentcourse.verify.checker import backing, closest, contradicts, evidence, is_claim, supports
 
 MAX_SENTENCES = 2000
@@ -43,8 +44,14 @@ def verify(model: Model, text: str, library: Library) -> Iterator[Checked]:
     found = list(statements(text))
     if not 0 < len(found) <= MAX_SENTENCES:
         raise CourseError(f"The text has {len(found):,} sentences. Give one with 1 to {MAX_SENTENCES:,}.")
-    for sentence, before, is_code in found:
-        yield check_code(sentence, library) if is_code else check_sentence(model, sentence, library, before)
+
+    def check(statement: tuple[str, str, bool]) -> Checked:
+        sentence, before, is_code = statement
+        return check_code(sentence, library) if is_code else check_sentence(model, sentence, library, before)
+
+    # A few at a time, so that the first verdicts can be shown while the rest are still to come.
+    for some in batched(found, 3 * model.at_once if model.is_roomy else 1, strict=False):
+        yield from parallel(check, some, model.at_once, "Sentences checked")
 
 
 def statements(text: str) -> Iterator[tuple[str, str, bool]]:

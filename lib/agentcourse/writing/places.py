@@ -6,11 +6,11 @@ from agentcourse.models import Model
 from agentcourse.models.choices import as_turns, sort
 from agentcourse.plumbing.markdown import blocks, plain
 from agentcourse.text import leans_back, one_line, overlap, sentences
+from agentcourse.verify.checker import mentioning
 from agentcourse.verify.saying import attempt
 from agentcourse.writing.brief import Point
 from agentcourse.writing.job import Job
 from agentcourse.writing.lint import MARKS, paragraphs, prose_sentences, words
-from agentcourse.writing.reviewer import mentioning
 
 PLACER = "An editor comments on a post. Say which part the comment is about, as the post stands now."
 PLACES = {

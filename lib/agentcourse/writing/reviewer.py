@@ -7,14 +7,15 @@ from itertools import chain
 
 from agentcourse.models import Model
 from agentcourse.plumbing.markdown import plain
-from agentcourse.text import numerals, one_line, overlap, sentences
+from agentcourse.text import numerals, overlap, sentences
 from agentcourse.threads import parallel
-from agentcourse.verify.checker import answers, evidence, new_figures, supports, surely_supports
+from agentcourse.verify.checker import answers, evidence, mentioning, new_figures, supports, surely_supports
 from agentcourse.verify.draft import check_sentence
 from agentcourse.writing.brief import Point
 from agentcourse.writing.job import Job
 from agentcourse.writing.lint import SOURCES, Review, as_said, lint, paragraphs, prose_sentences, wording, words
 from agentcourse.writing.origins import nearest, origins
+from agentcourse.writing.places import section_of
 
 COVERED = 0.35  # a small model is unsure of a point that figures show, but all but certain of one that is absent
 
@@ -91,19 +92,30 @@ def makes_point(model: Model, job: Job, text: str, point: Point) -> bool:
         return job.once(Model.agrees, model, fits)
     if model.is_roomy:
         return job.once(_covers if point.kind == "claim" else answers, model, text.partition(SOURCES)[0], point.asked)
+    if point.kind == "instruction":
+        return _is_answered(model, job, text.partition(SOURCES)[0], point)
     likeliest = sorted(found, key=lambda each: -overlap(point.text, each))
-    if point.kind == "instruction":  # a small model cannot tell whether an order was followed, but it knows an answer
-        parts = [plain(each) for each in likeliest[:5]]
-        if job.is_article:  # the answer may be a block of code
-            sections = [each for each in re.split(r"\n+#{2,} .*\n+", text.partition(SOURCES)[0]) if "```" in each]
-            parts += sorted(sections, key=lambda each: -overlap(point.text, each))[:3]
-        return any(job.once(answers, model, each, point.asked) for each in parts)
     alone, near, wider = (" ".join(plain(each) for each in found if each in likeliest[:n]) for n in (1, 2, 5))
     # A claim is also made when it follows from the post, as "under an hour" does from "47 minutes".
     return any(
         job.once(supports, model, more, point.text) or job.once(_covers, model, few, point.text)
         for few, more in [(alone, alone), (near, wider)]  # alone is how its writer checked it
     )
+
+
+def _is_answered(model: Model, job: Job, body: str, point: Point) -> bool:
+    """A small model cannot tell whether an order was followed, but it knows an answer.
+
+    In an article, only the point's own section counts. Shown enough of the others, it says Yes to one.
+    """
+    start, end = section_of(job, body, point)
+    if job.is_article and start < end:
+        body = body[start:].partition("\n\n## ")[0]
+    with_code = [each for each in re.split(r"\n+#{2,} .*\n+", body) if "```" in each and job.is_article]
+    parts: list[str] = []
+    for some, most in ((map(plain, paragraphs(body)), 5), (with_code, 3)):
+        parts += sorted(some, key=lambda each: -overlap(point.text, each))[:most]
+    return any(job.once(answers, model, each, point.asked) for each in parts)
 
 
 def _covers(model: Model, text: str, point: str) -> bool:
@@ -124,10 +136,6 @@ def missing_points(model: Model, job: Job, text: str) -> Iterator[Review]:
     # The judge stops at the first fault, which spares a slow model the other questions.
     made = parallel(is_made, points, model.at_once, "Points checked") if model.is_roomy else map(is_made, points)
     return (missing(point) for point, each in zip(points, made, strict=True) if not each)
-
-
-def mentioning(model: Model, text: str, thing: str) -> float:
-    return model.chance_of_yes(f'{one_line(text)}\n\nDoes the text above mention this: "{thing}"?')
 
 
 def mentions(model: Model, job: Job, text: str, thing: str) -> bool:

@@ -70,7 +70,7 @@ def amend(model: Model, job: Job, text: str, task: str, sample: int = 0, only: C
         own = [each for each in changes if each.replaces == number]
         gap = body[spans[number - 1][1] : spans[number][0]] if number < len(old) else ""
         if own and (not only or any(each in part for each in only)):
-            laid = (had.get(each.text.strip()) or _laid_out(job, each, shown, cited) for each in own)
+            laid = (had.get(each.text.strip()) or _laid_out(job, each, shown, cited or None) for each in own)
             part = "\n\n".join(filter(None, laid))
         new += f"{part}{gap}" * bool(part)
     return with_sources(new.rstrip(), cited) if new.strip() else text
@@ -107,14 +107,14 @@ def _with_markup(passage: Passage) -> str:
     return "\n".join(filter(None, words))
 
 
-def _laid_out(job: Job, part: Part, shown: Sequence[Passage], cited: list[str]) -> str:
+def _laid_out(job: Job, part: Part, shown: Sequence[Passage], cited: list[str] | None) -> str:
     """A part with its citations. The reviewer will hold it against the passages that it names."""
     text = as_shown(_uncited(split_sources(f"\n\n{part.text.strip()}\n")[0].strip()), job.rules)
     for table in reversed([each for each in blocks(text) if each.kind == "table"]):  # only prose is checked
         text = text[: table.start] + " ".join(table_rows(text[table.start : table.end])) + text[table.end :]
     quotes = tuple(quote for number, each in enumerate(shown, 1) if number in part.passages for quote in each.quotes)
     job.written_from |= {as_said(each): quotes for each in prose_sentences(text)}
-    if job.is_article and (last := "".join(paragraphs(text)[-1:])):
+    if job.is_article and cited is not None and (last := "".join(paragraphs(text)[-1:])):
         before, _, after = text.rpartition(last)
         return f"{before}{last}{marks(quotes, cited)}{after}"
     return text
