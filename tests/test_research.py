@@ -308,6 +308,11 @@ def test_a_key_point_gets_quotes_and_is_never_repeated_back():
     )
 
 
+def test_a_key_point_for_which_nothing_is_picked_is_held_against_each_passage():
+    brief = Brief("Ferries", points=["The trip is free."])
+    assert research(actor(pick=[]), brief, write(a="The trip costs nothing."), "out").answers[0].quotes
+
+
 def test_a_key_point_keeps_what_bears_it_out_before_what_only_helps():
     sources = write(a="The trip is free for all, some say.", b="The trip costs nothing." + " Do come along." * 10)
     report = research(

@@ -71,7 +71,10 @@ class Sift(Layer):
 
     def choose(self, model: Model, fresh: Sequence[Quote]) -> list[Quote]:
         too_many = not self.part.is_narrow and len(fresh) > self.desk.limits.choices
-        return self.passages(model, fresh) if too_many else self.sentences(model, fresh)
+        if too_many:
+            return self.passages(model, fresh)
+        # A key point gets only this look, so it is not given up on one reply.
+        return self.sentences(model, fresh) or (self.passages(model, fresh) if self.part.is_point else [])
 
     def sections(self, model: Model) -> list[tuple[str, str]]:
         listed, self.desk.listed = self.desk.listed, []

@@ -126,9 +126,8 @@ def kind_of(point: str, model: Model | None) -> str:
     if kind in ("opening", "closing"):  # or else "Say how the strike ended" would be neither researched nor told
         return kind if sort(model, point, PLACER, PLACES) == "a place in the text" else "instruction"
     # A claim that is taken for an exclusion would vanish from the post, so that reading is asked about again.
-    if kind == "claim" or (
-        kind == "exclusion" and model.agrees(f'"{point}"\n\nIs this an order to leave something out?')
-    ):
+    question = f'"{point}"\n\nIs this an order to leave something out?'
+    if kind == "claim" or (kind == "exclusion" and model.agrees(question)):
         return kind
     # "Queries were slow" can pass for an order. A small model cannot name a mood, but it hears what fits after "that".
     heard = f"I was surprised to hear that {point[0].lower()}{point[1:].rstrip('.')}."

@@ -94,10 +94,8 @@ class Job:
         """A search's best passages, the researcher's, and then more. The topic stands in for what is left unsaid."""
         search, asked = self.library.search, point.asked
         both = f"{asked} {self.brief.topic}"
-        within, count = (
-            self.library.about(self.brief.topic, both),
-            self.reach + self.target_words // (70 * len(self.body)),
-        )
+        within = self.library.about(self.brief.topic, both)
+        count = self.reach + self.target_words // (70 * len(self.body))
         first, second = (both, asked) if leans_back(asked) else (asked, both)  # "What caused it?"
         best = search(first, count, (), within)
         found = [*best[:FIRST], *self._quoted(point), *search(second, 3, (), within), *best]
