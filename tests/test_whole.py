@@ -77,16 +77,16 @@ def test_the_writer_is_given_each_rule_and_nothing_that_is_excluded():
 
 
 def test_the_evidence_grows_with_the_window_and_fits_it():
-    sections = (f"## Part {n}\n\n{f'Step {n} of the ramp is long and hard work. ' * 12}" for n in range(300))
+    sections = (f"## Part {n}\n\n{f'Step {100 + n % 12} of the ramp is long and hard work. ' * 12}" for n in range(300))
     Path("research.md").write_text("\n\n".join(sections))
-    points = "".join(f"- Step {n} is long.\n" for n in range(12))
+    points = "".join(f"- Step {n} is long.\n" for n in range(100, 112))
     Path("guideline.md").write_text(f"## Topic\nRamps\n## Key points\n{points}## Constraints\n- About 9000 words")
     shown = []
     for window in (16_000, 128_000):
         model = large(window=window)
         draft(model, read_job(".", "article", model))
         shown.append(prompts(model, "Write it")[0])
-        assert all(f"Step {n} of" in shown[-1] for n in range(12))
+        assert all(f"Step {n} of" in shown[-1] for n in range(100, 112))
     assert len(shown[0]) < 4 * 16_000 / 2 and len(shown[0]) < len(shown[1])
 
 
@@ -115,7 +115,7 @@ def test_a_paragraph_is_held_against_the_passages_that_it_cites(job):
 
 
 def test_a_figure_from_another_passage_does_not_pass_with_its_paragraph(job):
-    model = large([("It was bought in 9 seconds.", [3])], no=["conclude"])
+    model = large([("It was bought in 9 seconds.", [3])], unless=["(?s)pin locks.*conclude"])
     assert [each.comment for each in review(model, job, draft(model, job)) if each.kind == "fact"] == [
         "No source says this."
     ]
