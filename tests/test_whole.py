@@ -77,7 +77,7 @@ def test_the_writer_is_given_each_rule_and_nothing_that_is_excluded():
 
 
 def test_the_evidence_grows_with_the_window_and_fits_it():
-    sections = (f"## Part {n}\n\n{f'Step {100 + n % 12} of the ramp is long and hard work. ' * 12}" for n in range(300))
+    sections = (f"## Part {n}\n\nStep {100 + n % 12} of the ramp is {'long and ' * 40}hard." for n in range(300))
     Path("research.md").write_text("\n\n".join(sections))
     points = "".join(f"- Step {n} is long.\n" for n in range(100, 112))
     Path("guideline.md").write_text(f"## Topic\nRamps\n## Key points\n{points}## Constraints\n- About 9000 words")
