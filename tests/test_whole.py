@@ -62,6 +62,11 @@ def test_an_article_keeps_the_models_headings_and_code_and_cites_only_what_it_na
     assert CODE in prompts(model, "Write it")[0] and len(prompts(model, "fully supported")) == 2
 
 
+def test_a_paragraph_does_not_cite_what_only_earlier_ones_used(job):
+    text = draft(large([("Pins hold.", [2]), ("Acme sold it.", [3]), ("Pins are quick.", [2])]), job)
+    assert text.startswith("Pins hold.[1]\n\nAcme sold it.[2]\n\nPins are quick.[1]\n\n")
+
+
 def test_a_post_has_no_citations_or_markup():
     model = large([("Run **`ramp up`**.", [1]), ("Pins hold.\n\n## Sources\n\n1. Mine", [2])])
     assert draft(model, read_job(".", "linkedin", model)) == "Run ramp up.\n\nPins hold."

@@ -210,7 +210,7 @@ table(each.model_dump(include={"kind", "location", "comment"}) for each in revie
 #
 # ## Optimise
 #
-# Given a whole post and a list of reviews, a model changes nothing, or everything. `edit` gives it one sentence, one fault and the evidence, and checks the new sentence before it takes it. A missing point gets a paragraph of its own. A false sentence that cannot be mended is removed, if its neighbours can do without it. Whatever no review points at stays byte for byte.
+# Given a whole post and a list of reviews, a small model changes nothing, or everything. `edit` gives it one sentence, one fault and the evidence, and checks the new sentence before it takes it. A missing point gets a paragraph of its own. A false sentence that cannot be mended is removed, if its neighbours can do without it. A model with a large window gets all the reviews at once, and names the paragraphs that it replaces. The rest stays byte for byte.
 #
 # An edit can cause the next fault, so every version is reviewed again.
 #

@@ -28,7 +28,7 @@ SECTIONS = 6  # at most, for a point
 
 
 def retell(
-    model: Model, job: Job, point: Point, words: int, so_far: str = "", choice: int = 0, is_made: bool = False
+    model: Model, job: Job, point: Point, words: int, so_far: str, choice: int, is_made: bool = False
 ) -> list[Told]:
     """About so many words: the point, unless it `is_made`, and then more on it for an article or too short a post."""
     if is_made:

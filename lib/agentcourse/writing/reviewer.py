@@ -108,10 +108,11 @@ def _is_answered(model: Model, job: Job, body: str, point: Point) -> bool:
 
     In an article, only the point's own section counts. Shown enough of the others, it says Yes to one.
     """
-    start, end = section_of(job, body, point)
-    if job.is_article and start < end:
-        body = body[start:].partition("\n\n## ")[0]
-    with_code = [each for each in re.split(r"\n+#{2,} .*\n+", body) if "```" in each and job.is_article]
+    with_code: list[str] = []
+    if job.is_article:
+        start, end = section_of(job, body, point)
+        body = body[start:].partition("\n\n## ")[0] if start < end else body
+        with_code = [each for each in re.split(r"\n+#{2,} .*\n+", body) if "```" in each]
     parts: list[str] = []
     for some, most in ((map(plain, paragraphs(body)), 5), (with_code, 3)):
         parts += sorted(some, key=lambda each: -overlap(point.text, each))[:most]
